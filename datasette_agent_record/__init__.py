@@ -9,7 +9,7 @@ from datasette.utils.asgi import Request
 from markupsafe import Markup
 from pluggy import HookimplMarker
 
-from agent_record.metadata import canned_queries_metadata, tables_metadata
+from agent_record.api.metadata import canned_queries_metadata, tables_metadata
 from datasette_agent_record import access, assets, cells, compat, core_pages, middleware, routes
 from datasette_agent_record.compat import Actor, Datasette, Metadata
 from datasette_agent_record.core_pages import Link

@@ -2,6 +2,6 @@
 
 import sys
 
-from agent_record.metadata import metadata_file
+from agent_record.api.metadata import metadata_file
 
 sys.stdout.write(metadata_file(*sys.argv[1:2]))

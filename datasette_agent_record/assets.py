@@ -8,8 +8,8 @@ from functools import cache
 
 from datasette.utils.asgi import Request, Response
 
-from datasette_agent_record.pages.html import STATIC
 from datasette_agent_record.responses import respond
+from datasette_agent_record.shell import STATIC
 
 PATH = "/-/static-plugins/datasette_agent_record"
 _TYPES = {".js": "text/javascript; charset=utf-8", ".css": "text/css; charset=utf-8"}

@@ -6,8 +6,8 @@ from urllib.parse import urlencode
 
 from markupsafe import Markup, escape
 
-from agent_record.queries.figures import readable
-from agent_record.record.descriptions import TABLES
+from agent_record.store.descriptions import TABLES
+from agent_record.text.figures import readable
 
 _OUTCOMES = {"ok": ("✓", "#1a7f37"), "failed": ("✗", "#cf222e"), "refused": ("⊘", "#9a6700")}
 _AGENTS = ("session", "subagent", "root", "parent")

@@ -8,7 +8,7 @@ from datasette.utils.asgi import Forbidden, Request, Response
 from datasette.version import __version__
 from markupsafe import Markup, escape
 
-from agent_record.queries import Row
+from agent_record.api import Row
 
 # Datasette has no types, and importing datasette.app would load this plugin while it is loading.
 Datasette: TypeAlias = Any

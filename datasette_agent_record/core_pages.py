@@ -3,11 +3,11 @@
 from datasette.utils.asgi import Request
 from markupsafe import Markup
 
-from agent_record.queries import resolve
-from agent_record.refusal import Refusal
+from agent_record.api import resolve
+from agent_record.api.pages import PAGES
+from agent_record.errors import UserError
 from datasette_agent_record.access import may_view
 from datasette_agent_record.compat import IS_1, Actor, Datasette, Metadata, with_description
-from datasette_agent_record.pages import PAGES
 from datasette_agent_record.records import is_ours, read, record_named, records
 from datasette_agent_record.routes import arguments
 
@@ -63,9 +63,9 @@ async def template_variables(
     if record and query in record.queries and is_ours(datasette, record, query):
         try:
             await read(datasette, record, lambda db: resolve(db, query, arguments(request)))
-        except Refusal as refusal:
+        except UserError as error:
             # Datasette ran the SQL as it was. Say why its rows are not an answer.
-            return {"error": str(refusal), "display_rows": []}
+            return {"error": str(error), "display_rows": []}
     elif not IS_1 and (view == "index" or (record and view == "database" and not query)):
         # Datasette 0.65 has no slot at the top of a page but its description.
         banner = await overview_banner(datasette, request.actor, database)

@@ -6,13 +6,13 @@ make the browser send an IP address or `localhost` as the name.
 
 from ipaddress import IPv4Address, IPv6Address, ip_address
 
-from agent_record.refusal import Refusal
+from agent_record.errors import UserError
 from datasette_agent_record.compat import Datasette
 
 PLUGIN = "datasette-agent-record"
 
 
-def foreign_host(datasette: Datasette, server: str, header: str) -> Refusal | None:
+def foreign_host(datasette: Datasette, server: str, header: str) -> UserError | None:
     """`server` is the address that the request arrived at."""
     host = _without_port(header)
     if not _is_loopback(server) or not host or _address(host) or _is_loopback(host):
@@ -20,7 +20,7 @@ def foreign_host(datasette: Datasette, server: str, header: str) -> Refusal | No
     allowed = (datasette.plugin_config(PLUGIN) or {}).get("allowed_hosts") or []
     if host in map(_without_port, [allowed] if isinstance(allowed, str) else allowed):
         return None
-    return Refusal(
+    return UserError(
         "foreign_host",
         f"This server holds a private record, and does not answer to the name {host!r}.",
         f"For a proxy or tunnel, add the name to allowed_hosts in the settings of the {PLUGIN} "

@@ -7,7 +7,7 @@ from typing import Any
 from datasette.utils import tilde_decode
 from datasette.utils.asgi import Response
 
-from agent_record.metadata import TABLE_SETTINGS
+from agent_record.api.metadata import TABLE_SETTINGS
 from agent_record.text.spreadsheet import neutralise
 from datasette_agent_record.compat import Datasette
 from datasette_agent_record.hosts import foreign_host
@@ -32,8 +32,8 @@ def wrap(datasette: Datasette, app: App) -> App:
             return await app(scope, receive, send)
         server, _ = scope.get("server") or ("", None)
         host = dict(scope["headers"]).get(b"host", b"").decode("latin-1")
-        if refusal := foreign_host(datasette, server, host):
-            text = f"Error [{refusal.code}]: {refusal.cause}\n{refusal.fix}\n"
+        if error := foreign_host(datasette, server, host):
+            text = f"Error [{error.code}]: {error.cause}\n{error.fix}\n"
             await Response.text(text, status=421).asgi_send(send)
             return None
         database, rest = _split_path(datasette, scope)

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import TypeVar
 from weakref import WeakKeyDictionary
 
-from agent_record.queries import QUERIES, Query
-from agent_record.record.files import APPLICATION_ID, FORMAT_VERSION
-from agent_record.refusal import Refusal
+from agent_record.api import QUERIES, Query
+from agent_record.errors import UserError
+from agent_record.store.files import APPLICATION_ID, FORMAT_VERSION
 from datasette_agent_record.compat import Database, Datasette, configured_sql
 
 T = TypeVar("T")
@@ -73,7 +73,7 @@ async def read(
                 fix = (
                     "Upgrade datasette-agent-record, then run `agent-record ingest` on the record."
                 )
-                raise Refusal("other_format", cause, fix)
+                raise UserError("other_format", cause, fix)
             return reader(db)
         finally:
             db.rollback()

@@ -6,8 +6,8 @@ import re
 import msgspec
 from datasette.utils.asgi import Request, Response
 
-from agent_record.queries.prefixes import PrefixRefusal
-from agent_record.refusal import Refusal
+from agent_record.api.prefixes import PrefixError
+from agent_record.errors import UserError
 
 JSON = "application/json; charset=utf-8"
 TEXT = "text/plain; charset=utf-8"
@@ -36,15 +36,15 @@ def respond(request: Request, body: str | bytes, content_type: str, status: int 
     return Response(data, status=status, headers=headers, content_type=content_type)
 
 
-def refuse(request: Request, refusal: Refusal) -> Response:
+def refuse(request: Request, error: UserError) -> Response:
     """`error` is where clients of Datasette's own JSON look."""
-    prefix = refusal if isinstance(refusal, PrefixRefusal) else None
+    prefix = error if isinstance(error, PrefixError) else None
     body = {
         "ok": False,
-        "code": refusal.code,
-        "cause": refusal.cause,
-        "fix": refusal.fix.partition("\n")[0],
-        "error": str(refusal),
+        "code": error.code,
+        "cause": error.cause,
+        "fix": error.fix.partition("\n")[0],
+        "error": str(error),
         "candidates": prefix.candidates if prefix else [],
         "choices": [choice._asdict() for choice in prefix.choices] if prefix else [],
     }

@@ -9,16 +9,17 @@ import msgspec
 from datasette.utils import add_cors_headers, tilde_encode
 from datasette.utils.asgi import Forbidden, Request, Response
 
-from agent_record.queries import QUERIES, Row, resolve, run
-from agent_record.queries.catalogue import DEFAULT_LIMIT
-from agent_record.refusal import Refusal
+from agent_record.api import QUERIES, Row, resolve, run
+from agent_record.api.catalogue import DEFAULT_LIMIT
+from agent_record.api.pages import DATA, PAGES, Page
+from agent_record.errors import UserError
 from agent_record.text.spreadsheet import to_csv
 from datasette_agent_record import assets, compat
 from datasette_agent_record.access import may_view
 from datasette_agent_record.compat import Datasette
-from datasette_agent_record.pages import DATA, PAGES, Page, shell
 from datasette_agent_record.records import Record, is_ours, read
 from datasette_agent_record.responses import JSON, TEXT, refuse, respond
+from datasette_agent_record.shell import shell
 
 Answerer = Callable[[Request, sqlite3.Connection], Response]
 View = Callable[[Datasette, Request], Awaitable[Response]]
@@ -51,8 +52,8 @@ def _view(record: Record, needs: Page, answer: Answerer) -> View:
             return Response.text("Method not allowed", status=405, headers={"Allow": "GET, HEAD"})
         try:
             response = await read(datasette, record, partial(answer, request))
-        except Refusal as refusal:
-            response = refuse(request, refusal)
+        except UserError as error:
+            response = refuse(request, error)
         if datasette.cors:
             add_cors_headers(response.headers)
         return response
@@ -72,8 +73,8 @@ def _page(
     if query := PAGES[name].query:
         try:
             resolve(db, query, arguments(request))
-        except Refusal as refusal:
-            status = _PAGE_STATUS.get(refusal.code, 400)
+        except UserError as error:
+            status = _PAGE_STATUS.get(error.code, 400)
     html = shell(
         name,
         database=record.name,

@@ -11,7 +11,7 @@ from pathlib import Path
 from click.testing import CliRunner
 
 from agent_record.cli import main
-from agent_record.record.derived import ROW_TYPES
+from agent_record.store.rows import ROW_TYPES
 from agent_record.sync.run import ingest
 from agent_record.times import to_iso
 

@@ -7,18 +7,17 @@ from pathlib import Path
 import click
 from datasette.utils import tilde_encode
 
-from agent_record.cli.refusals import show
-from agent_record.refusal import Refusal
+from agent_record.errors import UserError
 from agent_record.share.options import HOLDS, Sharing, sharing_options
-from agent_record.text.terminal import printable
+from agent_record.text.terminal import printable, show_error
 
 
 class _Refusing(click.Command):
     def invoke(self, ctx: click.Context) -> None:
         try:
             super().invoke(ctx)
-        except (Refusal, sqlite3.Error, OSError) as error:
-            show(error)
+        except (UserError, sqlite3.Error, OSError) as error:
+            show_error(error)
             ctx.exit(1)
 
 
@@ -43,8 +42,8 @@ def command(record: Path, output: Path, sharing: Sharing) -> None:
 
 def _publish(record: Path, output: Path, sharing: Sharing) -> list[str]:
     # Datasette loads this module for every command, so the work is imported only when asked for.
-    from agent_record.cli.ingest_report import counted
     from agent_record.share.view import shared_view
+    from agent_record.text.figures import counted
     from datasette_agent_record.publish.folder import put_site
     from datasette_agent_record.publish.hosts import exceeded_limits
     from datasette_agent_record.publish.site import OPTIONAL, build_site
@@ -55,7 +54,7 @@ def _publish(record: Path, output: Path, sharing: Sharing) -> list[str]:
         tasks, sessions, first, last = db.execute(counts).fetchone()
         if not tasks:
             fix = "Run `agent-record ingest` first, or choose more."
-            raise Refusal("nothing_to_publish", f"{record} has no task to publish.", fix)
+            raise UserError("nothing_to_publish", f"{record} has no task to publish.", fix)
         site = build_site(db, tilde_encode(record.stem), text)
     outcome = put_site(output, site, OPTIONAL)
 

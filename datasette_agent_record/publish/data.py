@@ -6,13 +6,13 @@ from itertools import chain
 
 from msgspec import Struct
 
-from agent_record.queries import QUERIES, Row
+from agent_record.api import QUERIES, Row
+from agent_record.api.pages import overview
+from agent_record.api.pages.details import step_details
+from agent_record.api.pages.facets import index_tasks
+from agent_record.api.pages.session import SessionPage, session_page
+from agent_record.api.pages.trace import trace_page
 from agent_record.text.spreadsheet import neutralise
-from datasette_agent_record.pages import overview
-from datasette_agent_record.pages.details import step_details
-from datasette_agent_record.pages.facets import index_tasks
-from datasette_agent_record.pages.session import SessionPage, session_page
-from datasette_agent_record.pages.trace import trace_page
 from datasette_agent_record.publish.packs import Packs
 
 NAMES_IN_A_FILE = 500

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import msgspec
 
-from agent_record.refusal import Refusal
+from agent_record.errors import UserError
 
 MANIFEST = ".agent-record-site.json"
 _STAGING = ".agent-record-staging"
@@ -116,7 +116,7 @@ def _read_manifest(folder: Path) -> dict[str, list[str]]:
         cause = (
             f"{folder / MANIFEST} is damaged, so the old site's files cannot be told from others."
         )
-        raise Refusal(
+        raise UserError(
             "bad_manifest", cause, "Delete the old site, or name another folder."
         ) from None
 
@@ -131,10 +131,10 @@ def _write_manifest(folder: Path, *versions: Mapping[str, str]) -> None:
     os.replace(staged, folder / MANIFEST)
 
 
-def _not_ours(folder: Path, paths: list[str]) -> Refusal:
+def _not_ours(folder: Path, paths: list[str]) -> UserError:
     more = f" and {len(paths) - 3:,} more" if len(paths) > 3 else ""
     cause = (
         f"{folder} holds files in the site's places that this command did not write, or that were "
         f"changed since: {', '.join(paths[:3])}{more}. Nothing was changed."
     )
-    return Refusal("not_our_file", cause, "Move them away, or name another folder with -o.")
+    return UserError("not_our_file", cause, "Move them away, or name another folder with -o.")

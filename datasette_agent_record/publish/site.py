@@ -6,10 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import msgspec
 
-from datasette_agent_record.pages import PAGES, shell
-from datasette_agent_record.pages.html import STATIC, TEMPLATES
+from agent_record.api.pages import PAGES
 from datasette_agent_record.publish.data import pack_record
 from datasette_agent_record.publish.packs import Packs
+from datasette_agent_record.shell import STATIC, TEMPLATES, shell
 
 # The site works without these, so where the folder has its own they are left to it.
 OPTIONAL = frozenset({"index.html", "404.html", ".nojekyll"})

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from agent_record.queries import QUERIES
+from agent_record.api import QUERIES
 from tests.benchmarks.checks import count, require_equal, rows
 
 COMMON_WORD = "error"

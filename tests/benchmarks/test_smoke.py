@@ -2,7 +2,7 @@ import re
 import subprocess
 import sys
 
-from agent_record.queries import QUERIES
+from agent_record.api import QUERIES
 from tests.benchmarks.bench import CHECKOUT
 
 

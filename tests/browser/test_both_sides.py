@@ -5,7 +5,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from agent_record.queries import run
+from agent_record.api import run
 from agent_record.share.options import Sharing
 from agent_record.share.view import shared_view
 from agent_record.sync.run import ingest

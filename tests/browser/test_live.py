@@ -2,8 +2,8 @@
 
 from playwright.sync_api import expect
 
+from tests.api.scripts import new_home, record_of, start
 from tests.browser.servers import datasette
-from tests.pages.scripts import new_home, record_of, start
 
 
 def test_open_pages_follow_the_record_and_keep_the_readers_place(visit, tmp_path):

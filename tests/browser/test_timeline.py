@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from agent_record.queries import run
+from agent_record.api import run
 from agent_record.text.spreadsheet import neutralise
 
 MARKUP = "8df11f68"

@@ -8,7 +8,7 @@ import sys
 import pytest
 import toons
 
-from agent_record.queries import QUERIES
+from agent_record.api import QUERIES
 from tests.support import RECORDINGS, ingest_home, rows, run
 
 EXAMPLE = RECORDINGS / "cases" / "worked-example"

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from agent_record.queries import QUERIES
+from agent_record.api import QUERIES
 from datasette_agent_record.compat import IS_1
 from tests.support import rows
 

@@ -10,8 +10,8 @@ import pytest
 import yaml
 from datasette.plugins import pm
 
-from agent_record.metadata import metadata_file
-from agent_record.record.descriptions import TABLES
+from agent_record.api.metadata import metadata_file
+from agent_record.store.descriptions import TABLES
 from datasette_agent_record.compat import IS_1
 from tests.support import rows
 

@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from agent_record.refusal import Refusal
+from agent_record.errors import UserError
 from datasette_agent_record.publish.folder import MANIFEST, put_site
 from datasette_agent_record.publish.hosts import exceeded_limits
 from tests.publish.command import files_in
@@ -38,7 +38,7 @@ def test_a_file_written_or_changed_by_another_stops_the_run(folder, path):
     (folder / path).write_bytes(b"theirs")
     before = files_in(folder)
 
-    with pytest.raises(Refusal, match=path):
+    with pytest.raises(UserError, match=path):
         put_site(folder, NEW, ())
     assert files_in(folder) == before
 
@@ -56,7 +56,7 @@ def test_nothing_is_written_through_a_link(tmp_path):
         (tmp_path / name).mkdir()
     (tmp_path / "site/r").symlink_to(tmp_path / "elsewhere")
 
-    with pytest.raises(Refusal):
+    with pytest.raises(UserError):
         put_site(tmp_path / "site", NEW, ())
     assert files_in(tmp_path) == {}
 
@@ -67,14 +67,14 @@ def test_a_manifest_cannot_claim_a_file_outside_the_folder(folder):
     manifest["files"]["../outside"] = manifest["files"]["r/data/old"]
     (folder / MANIFEST).write_text(json.dumps(manifest))
 
-    with pytest.raises(Refusal):
+    with pytest.raises(UserError):
         put_site(folder, NEW, ())
     assert (folder.parent / "outside").exists()
 
 
 def test_a_damaged_manifest_is_refused(folder):
     (folder / MANIFEST).write_text("{")
-    with pytest.raises(Refusal, match="damaged"):
+    with pytest.raises(UserError, match="damaged"):
         put_site(folder, NEW, ())
 
 
@@ -129,6 +129,6 @@ def test_host_limits(sizes, limits):
 def test_a_strangers_file_in_the_staging_folder_stops_the_run(tmp_path):
     (tmp_path / ".agent-record-staging").mkdir()
     (tmp_path / ".agent-record-staging" / "mine").write_text("Keep.")
-    with pytest.raises(Refusal, match="staging/mine"):
+    with pytest.raises(UserError, match="staging/mine"):
         put_site(tmp_path, NEW, ())
     assert (tmp_path / ".agent-record-staging" / "mine").read_text() == "Keep."

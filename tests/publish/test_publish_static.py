@@ -5,7 +5,7 @@ import socket
 
 import pytest
 
-from tests.pages.scripts import new_home, record_of, start
+from tests.api.scripts import new_home, record_of, start
 from tests.publish.command import files_in, publish
 from tests.support import ClaudeSession, ingest_home
 

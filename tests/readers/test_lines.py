@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agent_record.readers.lines import Recovery
-from agent_record.record import parts
+from agent_record.store import parts
 from agent_record.sync import scan
-from agent_record.sync.reading import Job, read_file
+from agent_record.sync.reading import ReadRequest, read_file
 from agent_record.sync.run import ingest
 from tests.support import HOMES, ClaudeSession, ingest_home, rows, tables
 
@@ -70,7 +70,9 @@ def test_no_odd_field_costs_a_file_or_stops_an_ingest(tmp_path_factory, source, 
         holder[key] = chance.choice(ODD)
     path = tmp_path_factory.mktemp("odd") / source.name
     path.write_text("".join(f"{json.dumps(line)}\n" for line in lines))
-    assert "reader failed" not in (read_file(Job(str(path), 0, None, None, "")).problem or "")
+    assert "reader failed" not in (
+        read_file(ReadRequest(str(path), 0, None, None, "")).problem or ""
+    )
     record = ingest_home(path, path.with_name("record.db"))
     assert tables(record).keys() >= {"steps"}
     assert rows(record, "select 1 from steps where ms < 0 or length(at) != 24") == []

@@ -2,10 +2,10 @@
 
 import json
 
-from agent_record.record.derived import ROW_TYPES
-from agent_record.record.parts import zstd
 from agent_record.share.options import Sharing
 from agent_record.share.view import shared_view
+from agent_record.store.parts import zstd
+from agent_record.store.rows import ROW_TYPES
 from tests.support import rows, run
 
 

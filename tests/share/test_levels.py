@@ -3,8 +3,8 @@ import sqlite3
 
 import pytest
 
+from agent_record.api.metadata import SCHEMA
 from agent_record.facts import AnyFact, Call, Thread
-from agent_record.metadata import SCHEMA
 from agent_record.share import fields, view
 from agent_record.share.levels import COLUMNS, Texts
 from agent_record.share.options import Sharing

@@ -6,10 +6,10 @@ import pytest
 import yaml
 from datasette.app import Datasette
 
-from agent_record.record.parts import Standing, unpack
 from agent_record.share.fields import FIELDS
 from agent_record.share.levels import Kind
 from agent_record.share.options import LEVELS
+from agent_record.store.parts import Provenance, unpack
 from agent_record.times import to_iso
 from tests.share.support import refusal, snapshot, snapshot_bytes, view_tables
 from tests.support import HOMES, ClaudeSession, ingest_home, rows, run, tables
@@ -129,7 +129,7 @@ def test_the_host_is_the_label_or_else_the_files_name(small, tmp_path):
 def test_a_snapshot_of_a_snapshot_claims_no_more_text(small, tmp_path):
     brief = snapshot(small, tmp_path / "brief.db")
     again = snapshot(brief, tmp_path / "again.db", "--text", "full")
-    assert rows(again, "select distinct standing from _parts") == [(Standing.SHARED_BRIEF,)]
+    assert rows(again, "select distinct provenance from _parts") == [(Provenance.SHARED_BRIEF,)]
     assert tables(again) == tables(brief)
 
 

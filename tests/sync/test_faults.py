@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from agent_record.record.files import writing
+from agent_record.store.files import writing
 from agent_record.sync import watch as watching
 from tests.support import ClaudeSession, eventually, ingest_home, rows, run, tables
 

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from agent_record import __version__
-from agent_record.refusal import Refusal
+from agent_record.errors import UserError
 
 COMMANDS = ("serve", "ingest", "query", "snapshot", "merge", "export", "forget", "gate")
 ALIASES = {"sync": "ingest"}
@@ -29,10 +29,10 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except BrokenPipeError:
             raise
-        except (Refusal, sqlite3.Error, OSError) as error:
-            from agent_record.cli.refusals import show
+        except (UserError, sqlite3.Error, OSError) as error:
+            from agent_record.text.terminal import show_error
 
-            show(error)
+            show_error(error)
             ctx.exit(1)
 
 

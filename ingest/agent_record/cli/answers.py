@@ -4,9 +4,9 @@ import sqlite3
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from agent_record.queries import QUERIES, Row, resolve, run
-from agent_record.queries.gaps import Gap, gaps_of_trace
-from agent_record.queries.prefixes import resolve_task, root_of
+from agent_record.api import QUERIES, Row, resolve, run
+from agent_record.api.gaps import Gap, gaps_of_trace
+from agent_record.api.prefixes import resolve_task, root_of
 
 _SHORT_NAMES = {"session_tasks": "tasks", "recent_sessions": "sessions"}
 CLI_NAMES = {name: _SHORT_NAMES.get(name, name.replace("_", "-")) for name in QUERIES}

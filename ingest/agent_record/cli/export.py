@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from agent_record.cli.ingest_report import counted
 from agent_record.cli.options import db_option
-from agent_record.refusal import Refusal
+from agent_record.errors import UserError
 from agent_record.share.options import HOLDS, Sharing, sharing_options
+from agent_record.text.figures import counted
 from agent_record.text.terminal import printable
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ def otlp(
         summary = _write(db, sharing, output)
     else:
         cause = "The export needs exactly one destination."
-        raise Refusal("no_destination", cause, "Give either --endpoint URL or -o FILE.")
+        raise UserError("no_destination", cause, "Give either --endpoint URL or -o FILE.")
     summary += f"\nThey hold {HOLDS[sharing.text]}."
     click.echo(printable(summary), err=output == Path("-"))
 
@@ -85,7 +85,7 @@ def _send(db: Path, sharing: Sharing, endpoint: str) -> str:
     except ModuleNotFoundError:
         cause = "Sending to an endpoint needs opentelemetry-proto, which is not installed."
         fix = "Run `pip install 'datasette-agent-record[otlp]'`, or write a file with -o."
-        raise Refusal("missing_extra", cause, fix) from None
+        raise UserError("missing_extra", cause, fix) from None
 
     receiver = Receiver(endpoint)
     sent = _export(db, sharing, receiver.send)
@@ -93,5 +93,5 @@ def _send(db: Path, sharing: Sharing, endpoint: str) -> str:
     if receiver.rejected:
         cause = f"{receiver.name} rejected {receiver.rejected:,} of {sent}.{said}"
         fix = "Change its limits or narrow the choice, then export again: spans keep their ids."
-        raise Refusal("spans_rejected", cause, fix)
+        raise UserError("spans_rejected", cause, fix)
     return f"Sent {sent} to {receiver.name}.{said}"

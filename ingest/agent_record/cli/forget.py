@@ -4,13 +4,12 @@ from pathlib import Path
 
 import click
 
-from agent_record.cli.ingest_report import counted
+from agent_record.api.prefixes import resolve_session
 from agent_record.cli.options import db_option
-from agent_record.cli.refusals import tell
-from agent_record.queries.prefixes import resolve_session
-from agent_record.record.files import backups, open_record, writing
-from agent_record.refusal import Refusal
-from agent_record.text.terminal import printable
+from agent_record.errors import UserError
+from agent_record.store.files import backups, open_record, writing
+from agent_record.text.figures import counted
+from agent_record.text.terminal import printable, tell
 
 
 @click.command("forget")
@@ -22,14 +21,14 @@ def command(prefix: str, db: Path, yes: bool) -> None:
 
     Later ingests and merges will not bring it back. Its transcripts are left as they are.
     """
-    from agent_record.record.forget import forget
+    from agent_record.sync.forget import forget
 
     with closing(open_record(db)) as record:
         session = resolve_session(record, prefix)
         _, is_subagent, root = session.partition("@")
         if is_subagent:
             cause = f"{prefix} names a subagent, which is forgotten only with its session."
-            raise Refusal("not_a_session", cause, f"Run `agent-record forget {root}`.")
+            raise UserError("not_a_session", cause, f"Run `agent-record forget {root}`.")
         click.echo(printable(_plan(record, session, db)))
     if not yes:
         click.confirm("Forget it?", abort=True)

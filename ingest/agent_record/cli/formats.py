@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 
 import click
 
+from agent_record.api import Cell
 from agent_record.cli.answers import Answer
-from agent_record.queries import Cell
-from agent_record.queries.figures import readable
+from agent_record.text.figures import readable
 from agent_record.text.terminal import printable
 
 WIDEST_CELL = 72

@@ -1,7 +1,7 @@
 import click
 
+from agent_record.errors import UserError
 from agent_record.gate.wrapper import wrap
-from agent_record.refusal import Refusal
 
 
 @click.command(context_settings={"allow_interspersed_args": False, "ignore_unknown_options": True})
@@ -19,5 +19,5 @@ def command(words: tuple[str, ...]) -> None:
     hook = words[2:] if words[1:2] == ("--",) else words[1:]
     if not hook or not words[0] or words[0].startswith("-"):
         cause = "A gate needs a name, and then the hook to run."
-        raise Refusal("bad_gate", cause, "Write it as: agent-record gate NAME -- COMMAND...")
+        raise UserError("bad_gate", cause, "Write it as: agent-record gate NAME -- COMMAND...")
     wrap(words[0], hook)

@@ -7,10 +7,10 @@ import click
 
 from agent_record.cli.ingest_report import as_json, as_text
 from agent_record.cli.options import db_option
-from agent_record.cli.refusals import as_refusal, tell
+from agent_record.errors import as_user_error
 from agent_record.sync.report import Report
 from agent_record.sync.run import Progress, ingest
-from agent_record.text.terminal import printable
+from agent_record.text.terminal import printable, tell
 
 
 @click.command("ingest")
@@ -55,7 +55,9 @@ def _keep_watching(db: Path, paths: Sequence[Path], output: str) -> None:
 
     tell("Watching for changes. Ctrl-C stops.")
     try:
-        watch(db, paths, threading.Event(), on_report, lambda error: tell(str(as_refusal(error))))
+        watch(
+            db, paths, threading.Event(), on_report, lambda error: tell(str(as_user_error(error)))
+        )
     except KeyboardInterrupt:
         tell("Stopped.")
 

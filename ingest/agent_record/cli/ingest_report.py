@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from agent_record.sync.report import Report
+from agent_record.text.figures import counted
 
 LISTED_PROBLEMS = 20
 
@@ -55,10 +56,6 @@ def as_json(report: Report, db: Path) -> str:
         ],
     }
     return json.dumps({"command": "ingest", "ok": True, "result": result}, ensure_ascii=False)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _read(report: Report) -> str:

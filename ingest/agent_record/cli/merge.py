@@ -2,11 +2,10 @@ from pathlib import Path
 
 import click
 
-from agent_record.cli.ingest_report import counted
 from agent_record.cli.options import db_option
-from agent_record.cli.refusals import tell
-from agent_record.record.files import writing
-from agent_record.text.terminal import printable
+from agent_record.store.files import writing
+from agent_record.text.figures import counted
+from agent_record.text.terminal import printable, tell
 
 TOTALS = "select (select count(distinct root) from sessions), (select count(*) from tasks)"
 
@@ -25,7 +24,7 @@ def command(others: tuple[Path, ...], db: Path) -> None:
 
     They are not changed. Merging one again, or in another order, gives the same tables.
     """
-    from agent_record.record.merge import check_inputs, merge
+    from agent_record.sync.merge import check_inputs, merge
 
     check_inputs(others)
     others = tuple(path for path in others if not (db.exists() and path.samefile(db)))

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import click
 
+from agent_record.api import QUERIES
 from agent_record.cli.answers import CLI_NAMES, answer, listing
 from agent_record.cli.formats import FORMATS
 from agent_record.cli.options import db_option
-from agent_record.queries import QUERIES
-from agent_record.record.files import open_record
-from agent_record.refusal import Refusal
+from agent_record.errors import UserError
+from agent_record.store.files import open_record
 
 # Unknown options are kept as words, so that `search --force` searches for that.
 _SETTINGS = {"ignore_unknown_options": True}
@@ -75,7 +75,7 @@ def _find(name: str) -> str:
     for query, cli_name in CLI_NAMES.items():
         if name.replace("_", "-") in (cli_name, query.replace("_", "-")):
             return query
-    raise Refusal("unknown_query", f"There is no query named '{name}'.", _LIST)
+    raise UserError("unknown_query", f"There is no query named '{name}'.", _LIST)
 
 
 def _parameters(
@@ -92,5 +92,5 @@ def _parameters(
         unwanted += [word for word in words if word.startswith("-")] or words[-1:]
     if unwanted:
         cause = f"The {CLI_NAMES[query]} query does not take '{unwanted[0]}'."
-        raise Refusal("bad_parameter", cause, _LIST)
+        raise UserError("bad_parameter", cause, _LIST)
     return given

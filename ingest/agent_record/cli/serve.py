@@ -12,7 +12,7 @@ from pathlib import Path
 import click
 
 from agent_record.cli.options import db_option
-from agent_record.refusal import Refusal
+from agent_record.errors import UserError
 from agent_record.text.terminal import printable
 
 LOOPBACK = "127.0.0.1"
@@ -66,12 +66,12 @@ def _listen(port: int | None) -> socket.socket:
         if port is None:
             return socket.create_server((LOOPBACK, 0))
         cause = f"Port {port} cannot be used: {os.strerror(error.errno or 0)}."
-        raise Refusal("port_unavailable", cause, "Choose another with --port.") from error
+        raise UserError("port_unavailable", cause, "Choose another with --port.") from error
 
 
 def _nothing_to_show(db: Path, paths: Sequence[Path]) -> bool:
     """A record that has outlived its transcripts is still worth showing."""
-    from agent_record.record.files import open_record
+    from agent_record.store.files import open_record
     from agent_record.sync.discover import discover
 
     found = discover(paths)
@@ -103,17 +103,19 @@ def _sample() -> Iterator[Path]:
 @contextmanager
 def _watched(db: Path, paths: Sequence[Path]) -> Iterator[Path]:
     from agent_record.cli.ingest import ingest_and_report
-    from agent_record.cli.refusals import show
     from agent_record.sync.watch import watch
+    from agent_record.text.terminal import show_error
 
     # Datasette puts the path in a URI as it is, and would open another file.
     if mark := re.search("[?#]|%[0-9a-fA-F]{2}", str(db)):
         cause = f"Datasette cannot open {db}, because the path holds '{mark[0]}'."
-        raise Refusal("unservable_path", cause, "Keep the record elsewhere, and name it with --db.")
+        raise UserError(
+            "unservable_path", cause, "Keep the record elsewhere, and name it with --db."
+        )
     ingest_and_report(db, paths)
     stop = threading.Event()
     watcher = threading.Thread(
-        target=watch, args=(db, paths, stop, lambda _report: None, show), daemon=True
+        target=watch, args=(db, paths, stop, lambda _report: None, show_error), daemon=True
     )
     watcher.start()
     try:

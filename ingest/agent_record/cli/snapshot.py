@@ -3,10 +3,10 @@ from pathlib import Path
 
 import click
 
-from agent_record.cli.ingest_report import counted
+from agent_record.api.prefixes import bindable
 from agent_record.cli.options import db_option
-from agent_record.queries.prefixes import bindable
 from agent_record.share.options import HOLDS, Sharing, sharing_options
+from agent_record.text.figures import counted
 from agent_record.text.terminal import printable
 
 

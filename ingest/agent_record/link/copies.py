@@ -4,10 +4,10 @@ import sqlite3
 from array import array
 from typing import NamedTuple
 
+from agent_record.combine import first_time
 from agent_record.facts import Call, Damage, Prompt, Response, Result, Spawn, Thread, Title
-from agent_record.link.families import Families
-from agent_record.record.fuller import first_time
-from agent_record.record.threads import load_thread
+from agent_record.store.families import Families
+from agent_record.store.threads import load_thread
 
 _LINES = frozenset({Prompt, Response, Call, Result})
 

@@ -1,6 +1,6 @@
 """The sample's latest session, whose last task has one of everything that a timeline draws."""
 
-from agent_record.sample.transcript import SMALL, Agent, Home
+from agent_record.sample.transcript import SMALL, Home, Transcript
 
 COMMIT = 'git add -A && git commit -m "Keep money in integer cents"'
 REFUND_FAILURE = (
@@ -45,7 +45,7 @@ def play_showcase(home: Home) -> None:
     )
 
 
-def _survey_code(parent: Agent) -> Agent:
+def _survey_code(parent: Transcript) -> Transcript:
     brief = "List every place that stores, adds or rounds money, with its type."
     agent = parent.spawn("Explore", "Find every use of money", brief, SMALL)
     agent.grep("price|total|amount")
@@ -56,7 +56,7 @@ def _survey_code(parent: Agent) -> Agent:
     return agent
 
 
-def _survey_provider(parent: Agent) -> Agent:
+def _survey_provider(parent: Transcript) -> Transcript:
     brief = "Find out which unit the payment provider expects, and what we send it."
     agent = parent.spawn("general-purpose", "Check the payment provider's API", brief)
     agent.read("shop/payments/client.py")
@@ -71,7 +71,7 @@ def _survey_provider(parent: Agent) -> Agent:
     return agent
 
 
-def _survey_reports(parent: Agent) -> Agent:
+def _survey_reports(parent: Transcript) -> Transcript:
     brief = "Check whether the finance reports depend on prices being floats."
     agent = parent.spawn("Explore", "Check the finance reports", brief, SMALL)
     agent.read("shop/reports.py", "sql/monthly_revenue.sql")
@@ -79,7 +79,7 @@ def _survey_reports(parent: Agent) -> Agent:
     return agent
 
 
-def _review(parent: Agent) -> Agent:
+def _review(parent: Transcript) -> Transcript:
     brief = "Review the uncommitted change for lost cents and for an unsafe migration."
     agent = parent.spawn("reviewer", "Review the move to cents", brief)
     agent.skill("code-review")

@@ -31,12 +31,12 @@ class Home:
     def api_id(self, prefix: str) -> str:
         return f"{prefix}_01{''.join(self.random.choices(ascii_letters + digits, k=22))}"
 
-    def session(self, project: str, title: str, *, days_ago: int, hour: float) -> "Agent":
+    def session(self, project: str, title: str, *, days_ago: int, hour: float) -> "Transcript":
         at = self.today - days_ago * DAY + int(hour * HOUR)
         cwd, session = f"/home/dev/code/{project}", self.uuid()
         shared = {"sessionId": session, "cwd": cwd, "gitBranch": "main", "entrypoint": "cli"}
         shared["version"] = "2.1.286" if days_ago > 4 else "2.1.295"
-        agent = Agent(self, shared, at, LARGE if project == "shop" else MEDIUM)
+        agent = Transcript(self, shared, at, LARGE if project == "shop" else MEDIUM)
         self.files[agent.file].append({"type": "ai-title", "aiTitle": title, "sessionId": session})
         return agent
 
@@ -47,7 +47,7 @@ class Home:
             path.write_text("".join(json.dumps(line) + "\n" for line in lines), "utf-8")
 
 
-class Agent:
+class Transcript:
     """A session or subagent, with its own clock and a context that grows as it works."""
 
     def __init__(self, home: Home, shared: Json, at: int, model: str, call: str = "") -> None:
@@ -117,10 +117,10 @@ class Agent:
         self._user("A summary of the conversation so far.", isCompactSummary=True)
         self.cached, self.unread = 0, 21_000
 
-    def spawn(self, kind: str, description: str, brief: str, model: str = MEDIUM) -> "Agent":
+    def spawn(self, kind: str, description: str, brief: str, model: str = MEDIUM) -> "Transcript":
         call = self._call("Agent", 4, subagent_type=kind, description=description, prompt=brief)
         shared = self.shared | {"agentId": f"a{self.home.random.getrandbits(64):016x}"}
-        child = Agent(self.home, shared, self.at + 300, model, call)
+        child = Transcript(self.home, shared, self.at + 300, model, call)
         child.turn = self.turn
         child._user(brief)
         metadata = {"agentType": kind, "description": description, "toolUseId": call}
@@ -136,7 +136,7 @@ class Agent:
         self._line("assistant", message=message, isApiErrorMessage=True)
         self.report, self.failed = f"Agent terminated early due to an API error: {error}", True
 
-    def join(self, *children: "Agent") -> None:
+    def join(self, *children: "Transcript") -> None:
         """Wait for subagents that ran side by side."""
         for child in sorted(children, key=lambda child: child.at):
             self.at = max(self.at, child.at)

@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeVar, get_args
 
 import click
 
-from agent_record.refusal import Refusal
+from agent_record.errors import UserError
 
 Level = Literal["none", "brief", "full"]
 LEVELS: tuple[Level, ...] = get_args(Level)
@@ -93,5 +93,5 @@ def _moment(option: str, given: str | None, time_of_day: time) -> str | None:
     except (ValueError, OverflowError):
         cause = f"{option} takes a date or a time, and '{given}' is neither."
         fix = "Write it as 2026-10-12 or 2026-10-12T09:30+02:00."
-        raise Refusal("bad_time", cause, fix) from None
+        raise UserError("bad_time", cause, fix) from None
     return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from agent_record.refusal import Refusal
+from agent_record.errors import UserError
 
 
 @contextmanager
@@ -13,7 +13,7 @@ def replacing(path: Path, what: str, is_ours: Callable[[Path], bool]) -> Iterato
     """Gives an empty private file, in a scratch folder, that takes `path`'s place at the end."""
     if path.exists() and not (path.is_file() and (not path.stat().st_size or is_ours(path))):
         cause = f"{path} exists, and is not {what}."
-        raise Refusal("output_exists", cause, "Move it away, or give another name to -o.")
+        raise UserError("output_exists", cause, "Move it away, or give another name to -o.")
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=".agent-record-", dir=path.parent) as scratch:

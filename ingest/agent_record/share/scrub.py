@@ -7,8 +7,8 @@ import sqlite3
 from collections.abc import Container
 from typing import NamedTuple
 
-from agent_record.record.files import setting
 from agent_record.share.homes import SLASH, Homes, clue, spelt, user_of
+from agent_record.store.files import setting
 from agent_record.text import masking
 from agent_record.text.prepare import CUT
 

@@ -5,8 +5,8 @@ import sqlite3
 from collections import defaultdict
 from dataclasses import dataclass
 
-from agent_record.queries.prefixes import resolve_session, root_of
-from agent_record.refusal import Refusal
+from agent_record.api.prefixes import resolve_session, root_of
+from agent_record.errors import UserError
 from agent_record.share.homes import Homes
 from agent_record.share.options import Sharing
 
@@ -56,7 +56,7 @@ def _session(db: sqlite3.Connection, prefix: str) -> str:
     if (root := root_of(db, session)) != session:
         cause = f"{session} is a subagent, which is shared with the task that started it."
         fix = f"Name its session, {root}, and narrow that with --since and --until."
-        raise Refusal("subagent_chosen", cause, fix)
+        raise UserError("subagent_chosen", cause, fix)
     return session
 
 
@@ -79,9 +79,9 @@ def _projects(given: str, known: set[str], homes: Homes) -> set[str]:
     listed = "".join(f"\n  {each}" for each in sorted(found or known)[:20])
     if found:
         cause = f"'{given}' matches {len(found)} projects."
-        raise Refusal("ambiguous_project", cause, f"Give more of its path.{listed}")
+        raise UserError("ambiguous_project", cause, f"Give more of its path.{listed}")
     cause = f"No project in the record is called '{given}'."
-    raise Refusal("unknown_project", cause, f"Give its path or its folder's name.{listed}")
+    raise UserError("unknown_project", cause, f"Give its path or its folder's name.{listed}")
 
 
 def _own_titles(db: sqlite3.Connection, whole: set[str]) -> set[str]:
@@ -102,10 +102,12 @@ def _own_titles(db: sqlite3.Connection, whole: set[str]) -> set[str]:
     return whole
 
 
-def _nothing_chosen(db: sqlite3.Connection, sharing: Sharing) -> Refusal:
+def _nothing_chosen(db: sqlite3.Connection, sharing: Sharing) -> UserError:
     first, last = db.execute("select min(at), max(at) from tasks").fetchone()
     if sharing.is_everything or first is None:
-        return Refusal("nothing_chosen", "The record holds no task.", "Run `agent-record ingest`.")
+        return UserError(
+            "nothing_chosen", "The record holds no task.", "Run `agent-record ingest`."
+        )
     cause = "No task meets all of --session, --project, --since and --until as given."
     fix = f"Widen the choice. The record's tasks start from {first} to {last}."
-    return Refusal("nothing_chosen", cause, fix)
+    return UserError("nothing_chosen", cause, fix)

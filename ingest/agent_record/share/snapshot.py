@@ -5,24 +5,25 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
+from agent_record.api.metadata import metadata_file
+from agent_record.errors import UserError
 from agent_record.link.copies import Copies
-from agent_record.link.families import Families
-from agent_record.link.run import Linker
-from agent_record.metadata import metadata_file
-from agent_record.record import files, upkeep
-from agent_record.record.derived import SEARCHED
-from agent_record.record.parts import Standing, pack
-from agent_record.record.store import Store
-from agent_record.refusal import Refusal
 from agent_record.share.options import Level, Sharing
 from agent_record.share.output import replacing, starts_with
 from agent_record.share.threads import shared_threads
 from agent_record.share.view import decide
+from agent_record.store import files
+from agent_record.store.facts import Store
+from agent_record.store.families import Families
+from agent_record.store.parts import Provenance, pack
+from agent_record.store.rows import SEARCHED
+from agent_record.sync import upkeep
+from agent_record.sync.relink import Linker
 
-STANDINGS: dict[Level, Standing] = {
-    "none": Standing.SHARED_NONE,
-    "brief": Standing.SHARED_BRIEF,
-    "full": Standing.SHARED_FULL,
+PROVENANCES: dict[Level, Provenance] = {
+    "none": Provenance.SHARED_NONE,
+    "brief": Provenance.SHARED_BRIEF,
+    "full": Provenance.SHARED_FULL,
 }
 
 
@@ -37,7 +38,7 @@ def write_snapshot(db: Path, output: Path, sharing: Sharing, host: str | None = 
     with closing(files.open_record(db)) as record:
         if output.exists() and output.samefile(db):
             cause = f"{output} is the record that the snapshot would be taken from."
-            raise Refusal("output_exists", cause, "Give another name to -o.")
+            raise UserError("output_exists", cause, "Give another name to -o.")
         metadata_path = output.parent / f"{output.stem}.metadata.yml"
         metadata = metadata_file(output.stem)
         header = metadata.partition("\n")[0]
@@ -66,13 +67,13 @@ def _copy_facts(
     if sharing.is_everything:  # damaged lines that belong to no session that was read
         sessions.update(each or "" for (each,) in record.execute("select session from gaps"))
     # A snapshot of a snapshot has no more text than the first had.
-    standings = dict(record.execute("select thread, min(standing) from _parts group by 1"))
+    provenances = dict(record.execute("select thread, min(provenance) from _parts group by 1"))
     for session in sorted(sessions):
         threads = [copies.own_work(member) for member in families.members(session)]
         for thread in shared_threads(threads, families, selection, texts):
             thread.host = host if thread.client else None
-            standing = max(STANDINGS[sharing.text], standings.get(thread.id, 0))
-            store.add(pack(thread), Standing(standing))
+            provenance = max(PROVENANCES[sharing.text], provenances.get(thread.id, 0))
+            store.add(pack(thread), Provenance(provenance))
 
 
 def _derive(work: sqlite3.Connection, sharing: Sharing) -> tuple[int, int, int]:
@@ -94,7 +95,7 @@ def _is_snapshot(path: Path) -> bool:
     try:
         if files.format_version(path) is None:
             return False
-    except Refusal:
+    except UserError:
         return False
     with closing(files.open_unchanged(path)) as db:
         is_wal = db.execute("pragma journal_mode").fetchone()[0] == "wal"

@@ -4,13 +4,13 @@ from datetime import datetime
 
 from agent_record.facts import Gate, Result, Spawn, Thread, Title
 from agent_record.link.agents import Agent
-from agent_record.link.families import Families
 from agent_record.link.subagents import build_tree
 from agent_record.link.tasks import Tasks
 from agent_record.share.excerpt import keep_tasks
 from agent_record.share.fields import restrict
 from agent_record.share.levels import Kind, Texts
 from agent_record.share.selection import Selection
+from agent_record.store.families import Families
 from agent_record.times import to_ms
 
 

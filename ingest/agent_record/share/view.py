@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from agent_record.metadata import SCHEMA
-from agent_record.record.files import BUSY_SECONDS, open_record
+from agent_record.api.metadata import SCHEMA
 from agent_record.share.levels import COLUMNS, Form, Rule, Texts
 from agent_record.share.options import Level, Sharing
 from agent_record.share.scrub import Scrubber, identities
 from agent_record.share.selection import Selection, select
+from agent_record.store.files import BUSY_SECONDS, open_record
 
 
 @contextmanager

@@ -7,8 +7,8 @@ from operator import call
 from pathlib import Path
 from typing import NamedTuple
 
+from agent_record.errors import UserError
 from agent_record.readers.plugins import Format, formats
-from agent_record.refusal import Refusal
 
 SUFFIXES = (".jsonl", ".jsonl.zst", ".jsonl.gz")
 
@@ -29,7 +29,7 @@ def discover(paths: Sequence[Path] = ()) -> Found:
     walk = _Walk(list(formats().values()))
     for path in paths:
         if not path.exists():
-            raise Refusal(
+            raise UserError(
                 "no_such_path",
                 f"There is nothing at {path}.",
                 "Name a home, a client's folder or a transcript; name none for the usual folders.",

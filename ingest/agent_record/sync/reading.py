@@ -19,10 +19,10 @@ from agent_record.facts import Thread
 from agent_record.readers.base import Reader
 from agent_record.readers.lines import Recovery
 from agent_record.readers.plugins import Format, formats
-from agent_record.record.parts import Part, unpack, zstd
+from agent_record.store.parts import Part, unpack, zstd
 from agent_record.sync.changes import DEVICE_BITS, stamp
 from agent_record.sync.discover import Problem
-from agent_record.sync.scan import MAX_LINE_BYTES, Bookmark, Scan
+from agent_record.sync.scan import MAX_LINE_BYTES, Cursor, Scan
 
 BUFFER_BYTES = 256 * 1024
 LINES_TO_RECOGNISE = 200
@@ -31,15 +31,15 @@ _WIDE_STARTS = (b"\xff\xfe", b"\xfe\xff", b"\0\0\xfe\xff", b'{\0"\0', b'\0{\0"')
 How = Literal["appended", "reread", "rewritten", "failed"]
 
 
-class Job(msgspec.Struct, array_like=True):
+class ReadRequest(msgspec.Struct, array_like=True):
     path: str
     size: int
     source: int | None
-    bookmark: bytes | None
+    cursor: bytes | None
     host: str
 
 
-class Outcome(msgspec.Struct):
+class ReadResult(msgspec.Struct):
     """`how` relates it to the last reading:
 
     appended   the parts hold only what is new
@@ -54,7 +54,7 @@ class Outcome(msgspec.Struct):
     format: str | None = None
     stamp: str = ""
     device: int = 0
-    bookmark: bytes | None = None
+    cursor: bytes | None = None
     thread: str = ""
     client: str | None = None
     parts: list[Part] = []
@@ -64,38 +64,38 @@ class Outcome(msgspec.Struct):
     side_problems: list[Problem] = []
 
 
-def read_file(job: Job) -> Outcome:
+def read_file(job: ReadRequest) -> ReadResult:
     try:
         return _read(job)
     except FileNotFoundError:
-        return Outcome(job.path, job.source)
+        return ReadResult(job.path, job.source)
     except (gzip.BadGzipFile, zlib.error, zstd.ZstdError) as error:
         problem = f"it cannot be decompressed: {error}"
     except OSError as error:
         problem = f"it cannot be read: {error.strerror or error}"
     except Exception as error:  # a reader's fault costs only its file
         problem = f"its reader failed: {type(error).__name__}: {error}"
-    return Outcome(job.path, job.source, problem=problem)
+    return ReadResult(job.path, job.source, problem=problem)
 
 
-def _read(job: Job) -> Outcome:
+def _read(job: ReadRequest) -> ReadResult:
     status = os.stat(job.path)
     if not stat.S_ISREG(status.st_mode):
-        return Outcome(job.path, job.source, problem="it is not an ordinary file")
-    outcome = Outcome(job.path, job.source, "rewritten", device=status.st_dev & DEVICE_BITS)
+        return ReadResult(job.path, job.source, problem="it is not an ordinary file")
+    outcome = ReadResult(job.path, job.source, "rewritten", device=status.st_dev & DEVICE_BITS)
     with _open(job.path) as file:
         found, outcome.problem = _recognise(file)
         outcome.format = found.name if found else None
         # Stamped first, so that whatever is written while we read is seen as a change.
         outcome.stamp = stamp(job.path, status, outcome.format)
-        last = msgspec.msgpack.decode(job.bookmark, type=Bookmark) if job.bookmark else None
+        last = msgspec.msgpack.decode(job.cursor, type=Cursor) if job.cursor else None
         if found is None:
             # The client may go on appending to a file that was emptied.
-            outcome.bookmark = msgspec.msgpack.encode(replace(last, digest=None)) if last else None
+            outcome.cursor = msgspec.msgpack.encode(replace(last, digest=None)) if last else None
             return outcome
         new_scan = partial(Scan, file, Path(job.path), found, reader_of(found))
         scan, outcome.how = _scan(new_scan, last)
-    outcome.parts, outcome.bookmark = scan.results(job.host)
+    outcome.parts, outcome.cursor = scan.results(job.host)
     if not found.reader.startswith("agent_record."):
         for part in outcome.parts:
             unpack(part.facts)  # a plugin's ill-typed fact fails here, and not in link
@@ -111,7 +111,7 @@ def _read(job: Job) -> Outcome:
     return outcome
 
 
-def _scan(new_scan: Callable[[], Scan], last: Bookmark | None) -> tuple[Scan, How]:
+def _scan(new_scan: Callable[[], Scan], last: Cursor | None) -> tuple[Scan, How]:
     scan = new_scan()
     has_only_grown = last is not None and scan.still_begins_as(last)
     if last and has_only_grown and scan.resume(last):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from agent_record.sync.discover import Problem
 
 
-class Gap(NamedTuple):
+class GapTotal(NamedTuple):
     kind: str
     total: int
     missing: str
@@ -23,7 +23,7 @@ class Report:
         self.files_deleted = 0
         self.unknown_types: Counter[tuple[str, str]] = Counter()  # by the same, and type
         self.sessions = self.subagents = self.tasks = self.steps = 0
-        self.gaps: list[Gap] = []
+        self.gaps: list[GapTotal] = []
         self.latest_session: str | None = None
 
     def count_record(self, db: sqlite3.Connection) -> None:
@@ -37,4 +37,4 @@ class Report:
             "select kind, total, missing from (select kind, sum(count) total from gaps group by 1)"
             " join gap_kinds using (kind) order by changes_figures desc, kind"
         )
-        self.gaps = [Gap(*row) for row in gaps]
+        self.gaps = [GapTotal(*row) for row in gaps]

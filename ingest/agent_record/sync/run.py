@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from agent_record.record import upkeep
-from agent_record.record.files import FORMAT_VERSION, format_version, open_unchanged, writing
+from agent_record.store.files import FORMAT_VERSION, format_version, open_unchanged, writing
+from agent_record.sync import upkeep
 from agent_record.sync.changes import find_changes
 from agent_record.sync.discover import discover
 from agent_record.sync.report import Report

@@ -8,12 +8,12 @@ import msgspec
 from msgspec.structs import replace
 from xxhash import xxh3_64, xxh3_64_hexdigest
 
+from agent_record.combine import drop_passing_remarks, each_once
 from agent_record.facts import Damage, Thread
 from agent_record.readers.base import Reader, Reading, Unreadable
 from agent_record.readers.lines import Recovery
 from agent_record.readers.plugins import Format
-from agent_record.record.fuller import drop_passing_remarks, each_once
-from agent_record.record.parts import Part, pack
+from agent_record.store.parts import Part, pack
 from agent_record.text.prepare import prepare_facts, prepare_header
 
 MAX_LINE_BYTES = 256 * 1024 * 1024 + 2  # with its CRLF
@@ -22,7 +22,7 @@ CHUNK_BYTES = 1024 * 1024
 WHOLE_TEXT_BYTES = 16 * 1024 * 1024  # how much is read before the text held so far is capped
 
 
-class Bookmark(msgspec.Struct, array_like=True):
+class Cursor(msgspec.Struct, array_like=True):
     format: str
     version: int
     size: int  # of all that was read, with any unfinished last line
@@ -54,9 +54,9 @@ class Scan:
         self.is_cut_short = self._in_long_line = self._is_sequel = False
         self._damage: dict[str, int] = {}
         self._prepared: dict[int, int] = {}
-        self._bookmark: Bookmark | None = None
+        self._cursor: Cursor | None = None
 
-    def still_begins_as(self, last: Bookmark) -> bool:
+    def still_begins_as(self, last: Cursor) -> bool:
         try:
             self._skip(last.offset, self.hash)
             with_last_line = self.hash.copy()
@@ -70,8 +70,8 @@ class Scan:
             digest.update(chunk)
             size -= len(chunk)
 
-    def resume(self, last: Bookmark) -> bool:
-        """Go on from the bookmark. False when the reader has changed since."""
+    def resume(self, last: Cursor) -> bool:
+        """Go on from the cursor. False when the reader has changed since."""
         if (last.format, last.version) != (self.format.name, self.format.version):
             return False
         try:
@@ -95,13 +95,13 @@ class Scan:
         # A title can be forgotten, so it is kept only with the facts.
         header = replace(self.out.thread, facts=[], inherited=set(), title=None)
         prepare_header(header)
-        self._bookmark = Bookmark(
+        self._cursor = Cursor(
             self.format.name, self.format.version, self.offset + len(unfinished),
             self.hash.intdigest(), self.offset, self.lines, msgspec.msgpack.encode(self.reader),
             header, dict(self._damage),
             self._in_long_line, self._is_sequel,
         )  # fmt: skip
-        self.bytes_read = self._bookmark.size - start
+        self.bytes_read = self._cursor.size - start
         if unfinished:
             self.lines += 1
             self._recover(unfinished)
@@ -189,4 +189,4 @@ class Scan:
                 thread.host = host if thread.client else None
                 prepare_header(thread)
                 parts.append(pack(thread))
-        return parts, msgspec.msgpack.encode(self._bookmark)
+        return parts, msgspec.msgpack.encode(self._cursor)

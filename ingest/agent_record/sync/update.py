@@ -7,13 +7,13 @@ import time
 from collections.abc import Callable
 from contextlib import closing
 
-from agent_record.link.run import Linker
-from agent_record.record import upkeep
-from agent_record.record.parts import Standing
-from agent_record.record.store import Store
+from agent_record.store.facts import Store
+from agent_record.store.parts import Provenance
+from agent_record.sync import upkeep
 from agent_record.sync.changes import Changes, hidden_path
 from agent_record.sync.discover import Problem
-from agent_record.sync.reading import Job, Outcome
+from agent_record.sync.reading import ReadRequest, ReadResult
+from agent_record.sync.relink import Linker
 from agent_record.sync.report import Report
 from agent_record.sync.workers import read_all
 from agent_record.text.masking import mask
@@ -30,7 +30,7 @@ def update(
     upkeep.begin_upkeep(db)
     store, linker = Store(db), Linker(db)
     host = os.environ.get("AGENT_RECORD_HOST") or platform.node()
-    jobs = [Job(*changed, _bookmark(db, changed.source), host) for changed in changes.to_read]
+    jobs = [ReadRequest(*changed, _cursor(db, changed.source), host) for changed in changes.to_read]
     sizes = {job.path: job.size for job in jobs}
     report.problems += changes.problems
     for source in changes.deleted:
@@ -61,12 +61,12 @@ def update(
     upkeep.scrub_if_due(db)
 
 
-def _bookmark(db: sqlite3.Connection, source: int | None) -> bytes | None:
-    row = db.execute("select bookmark from _sources where id = ?", [source]).fetchone()
+def _cursor(db: sqlite3.Connection, source: int | None) -> bytes | None:
+    row = db.execute("select cursor from _sources where id = ?", [source]).fetchone()
     return row[0] if row else None
 
 
-def _save(store: Store, outcome: Outcome) -> None:
+def _save(store: Store, outcome: ReadResult) -> None:
     """A source is marked as read in the transaction that holds its facts."""
     if outcome.how == "failed":
         return
@@ -80,20 +80,20 @@ def _save(store: Store, outcome: Outcome) -> None:
         store.keep_only(source, {part.thread for part in outcome.parts})
     for part in outcome.parts:
         if outcome.how == "rewritten":
-            store.add(part, Standing.LIVE, source)
+            store.add(part, Provenance.LIVE, source)
         else:
             store.extend(part, source, replaces_facts=outcome.how == "reread")
-    bookmark = outcome.bookmark
+    cursor = outcome.cursor
     if store.forgotten.has("thread", outcome.thread):
-        path, bookmark = hidden_path(path), None
+        path, cursor = hidden_path(path), None
     db.execute(
-        "update _sources set path = ?, format = ?, stamp = ?, device = ?, problem = ?, bookmark = ?"
+        "update _sources set path = ?, format = ?, stamp = ?, device = ?, problem = ?, cursor = ?"
         " where id = ?",
-        [path, outcome.format, outcome.stamp, outcome.device, outcome.problem, bookmark, source],
+        [path, outcome.format, outcome.stamp, outcome.device, outcome.problem, cursor, source],
     )
 
 
-def _count(report: Report, outcome: Outcome) -> None:
+def _count(report: Report, outcome: ReadResult) -> None:
     if kind := outcome.client or outcome.format:  # one reader serves both pi and omp
         report.files_read[kind] += 1
         report.bytes_read += outcome.bytes_read

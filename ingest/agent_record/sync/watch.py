@@ -8,7 +8,7 @@ from pathlib import Path
 
 import watchfiles
 
-from agent_record.refusal import Refusal
+from agent_record.errors import UserError
 from agent_record.sync.discover import Problem, discover
 from agent_record.sync.report import Report
 from agent_record.sync.run import ingest
@@ -36,7 +36,7 @@ def watch(
         on_report(report)
         for path, cause in sorted(set(report.problems) - set(known)) if known is not None else ():
             fix = "The other files are still watched."
-            on_error(Refusal("unreadable_file", f"{path}: {cause}.", fix))
+            on_error(UserError("unreadable_file", f"{path}: {cause}.", fix))
         known = report.problems
 
     while not stop.is_set():

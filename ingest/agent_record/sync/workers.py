@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Generator, Iterator
 from itertools import islice
 
-from agent_record.sync.reading import Job, Outcome, read_file
+from agent_record.sync.reading import ReadRequest, ReadResult, read_file
 
 BATCH_BYTES = 8 * 1024 * 1024
 FILE_BYTES = 32 * 1024  # what opening a file costs, in bytes read
@@ -18,7 +18,7 @@ MAX_WORKERS = 4  # the one writer keeps up with no more
 BATCHES_AHEAD = 8
 
 
-def read_all(jobs: list[Job]) -> Generator[list[Outcome], None, None]:
+def read_all(jobs: list[ReadRequest]) -> Generator[list[ReadResult], None, None]:
     batches = deque(_batches(jobs))
     size = sum(job.size + FILE_BYTES for job in jobs)
     workers = min(os.cpu_count() or 1, MAX_WORKERS, size // WORKER_BYTES, len(batches))
@@ -34,10 +34,10 @@ def read_all(jobs: list[Job]) -> Generator[list[Outcome], None, None]:
             yield from _until_one_dies(suspects, 1, 1)
             if suspects:
                 (job,) = suspects.popleft()
-                yield [Outcome(job.path, job.source, problem="the process reading it died")]
+                yield [ReadResult(job.path, job.source, problem="the process reading it died")]
 
 
-def _batches(jobs: list[Job]) -> Iterator[list[Job]]:
+def _batches(jobs: list[ReadRequest]) -> Iterator[list[ReadRequest]]:
     batch, size = [], 0
     for job in jobs:
         batch.append(job)
@@ -49,14 +49,16 @@ def _batches(jobs: list[Job]) -> Iterator[list[Job]]:
         yield batch
 
 
-def _until_one_dies(batches: deque[list[Job]], workers: int, ahead: int) -> Iterator[list[Outcome]]:
+def _until_one_dies(
+    batches: deque[list[ReadRequest]], workers: int, ahead: int
+) -> Iterator[list[ReadResult]]:
     """Takes each batch off the queue as its outcomes are given."""
     from concurrent.futures import Future
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
     from multiprocessing import get_context
 
     pool = ProcessPoolExecutor(workers, get_context(start_method()), _become_worker)
-    flight: deque[Future[list[Outcome]]] = deque()
+    flight: deque[Future[list[ReadResult]]] = deque()
     try:
         while batches:
             flight += [pool.submit(_read, each) for each in islice(batches, len(flight), ahead)]
@@ -90,5 +92,5 @@ def _exit_with_parent() -> None:
         os._exit(1)
 
 
-def _read(batch: list[Job]) -> list[Outcome]:
+def _read(batch: list[ReadRequest]) -> list[ReadResult]:
     return [read_file(job) for job in batch]

@@ -10,8 +10,8 @@ from functools import partial
 from http.client import HTTPConnection
 from urllib.parse import urlencode
 
-from agent_record.queries import QUERIES
-from agent_record.queries.catalogue import DEFAULT_LIMIT
+from agent_record.api import QUERIES
+from agent_record.api.catalogue import DEFAULT_LIMIT
 from tests.benchmarks.checks import WrongResult, count, require, require_equal
 from tests.benchmarks.programs import RIGHT, serve_record
 from tests.benchmarks.questions import COMMON_WORD, questions

@@ -39,7 +39,7 @@ class Details(Struct, rename="camel", gc=False):
     jobs: object = None
 
 
-class Job(Struct, rename="camel"):
+class BackgroundJob(Struct, rename="camel"):
     """What omp reports of a subagent, or of a command in the background."""
 
     id: str | None = None

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import msgspec
 
 from agent_record.facts import Call, Result, Spawn
-from agent_record.readers.pi.shapes import Details, Job, Message, text_of
+from agent_record.readers.pi.shapes import BackgroundJob, Details, Message, text_of
 from agent_record.readers.tool_input import ToolInput, first_text, tool_call
 
 _PATCH_HEADING = re.compile(r"^\[(.+)#\w+\]\r?$", re.M)
@@ -72,8 +72,8 @@ def subagents_named(key: str, at: int, details: object, call_id: str | None) -> 
             yield Spawn(f"{key}/{number}", at, None, name, call_id, job.agent, failed)
 
 
-def _jobs(listed: object) -> list[Job]:
+def _jobs(listed: object) -> list[BackgroundJob]:
     try:
-        return msgspec.convert(listed or [], list[Job], strict=False)
+        return msgspec.convert(listed or [], list[BackgroundJob], strict=False)
     except msgspec.ValidationError:
         return []  # an extension's tool of the same name

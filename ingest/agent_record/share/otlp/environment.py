@@ -3,7 +3,7 @@
 import os
 from urllib.parse import unquote
 
-from agent_record.refusal import Refusal
+from agent_record.errors import UserError
 
 
 def exporter_variable(setting: str) -> str:
@@ -19,7 +19,7 @@ def pairs(variable: str) -> dict[str, str]:
         if not (has_value and name.strip() and item.isprintable()):
             # Not quoted, since it may hold a credential.
             cause = f"{variable} has an item that is not NAME=VALUE."
-            raise Refusal(
+            raise UserError(
                 "bad_setting", cause, "Write name=value,name=value, with %2C for a comma."
             )
         found[name.strip()] = unquote(value.strip())

@@ -15,7 +15,7 @@ from urllib import request
 from urllib.parse import urlsplit
 
 from agent_record import __version__
-from agent_record.refusal import Refusal
+from agent_record.errors import UserError
 from agent_record.share.otlp import protobuf
 from agent_record.share.otlp.environment import exporter_variable, pairs
 from agent_record.share.otlp.spans import Span
@@ -65,10 +65,10 @@ class Receiver:
         if answer.status // 100 != 2:
             fix = _ADDRESS if answer.status // 100 == 3 else _FIXES.get(answer.status, _AGAIN)
             cause = f"answered {answer.status}{_explanation(answer)}"
-            raise self._refusal("receiver_refused", cause, fix)
+            raise self._error("receiver_refused", cause, fix)
         outcome = protobuf.partial_success(answer.body, answer.headers.get_content_type())
         if outcome is None:
-            raise self._refusal("not_a_receiver", "did not answer in OTLP", _ADDRESS)
+            raise self._error("not_a_receiver", "did not answer in OTLP", _ADDRESS)
         rejected, message = outcome
         self.accepted += len(batch) - rejected
         self.rejected += rejected
@@ -85,7 +85,7 @@ class Receiver:
             except (OSError, HTTPException) as error:
                 if attempt >= CONNECTION_ATTEMPTS:
                     cause = f"could not be reached: {_excerpt(getattr(error, 'reason', error))}"
-                    raise self._refusal("receiver_unreachable", cause, _ADDRESS) from None
+                    raise self._error("receiver_unreachable", cause, _ADDRESS) from None
             else:
                 asked = _retry_after(answer.headers.get("Retry-After", ""))
                 wait = wait if asked is None else asked
@@ -98,23 +98,25 @@ class Receiver:
         with self._opener.open(posting, timeout=self._timeout) as response:
             return Answer(response.status, response.headers, response.read(1 << 20))
 
-    def _refusal(self, code: str, what: str, fix: str) -> Refusal:
+    def _error(self, code: str, what: str, fix: str) -> UserError:
         so_far = f"It had accepted {self.accepted:,} spans and rejected {self.rejected:,}."
         cause = f"{self.name} {what.rstrip('.')}."
-        return Refusal(code, f"{cause} {so_far}" if self.accepted or self.rejected else cause, fix)
+        return UserError(
+            code, f"{cause} {so_far}" if self.accepted or self.rejected else cause, fix
+        )
 
 
 def _traces_url(endpoint: str) -> str:
     with suppress(ValueError):
         url = urlsplit(endpoint)
         if url.username is not None:
-            raise Refusal("bad_endpoint", "--endpoint has credentials in it.", _CREDENTIALS)
+            raise UserError("bad_endpoint", "--endpoint has credentials in it.", _CREDENTIALS)
         is_plain = re.fullmatch("[!-~]+", endpoint) and (url.hostname or "").encode("idna")
         if is_plain and url.scheme in ("http", "https") and url.port != 0:
             path = url.path.rstrip("/").removesuffix(PATH) + PATH
             return url._replace(path=path, fragment="").geturl()
     cause = "--endpoint is not an http or https URL."
-    raise Refusal("bad_endpoint", cause, "Write it as http://localhost:4318.")
+    raise UserError("bad_endpoint", cause, "Write it as http://localhost:4318.")
 
 
 def _user_headers() -> dict[str, str]:
@@ -123,7 +125,7 @@ def _user_headers() -> dict[str, str]:
     for name, value in headers.items():
         if not (re.fullmatch(r"[\w.-]+", name, re.ASCII) and re.fullmatch("[ -~]*", value)):
             cause = f"{variable} has a character that an HTTP header cannot hold."
-            raise Refusal("bad_setting", cause, _CREDENTIALS)
+            raise UserError("bad_setting", cause, _CREDENTIALS)
     return headers
 
 
@@ -131,7 +133,7 @@ def _timeout() -> float:
     variable = exporter_variable("TIMEOUT")
     given = os.environ.get(variable) or "10000"
     if not re.fullmatch("[0-9]{1,9}", given):
-        raise Refusal("bad_setting", f"{variable} is not a number.", "Give it in milliseconds.")
+        raise UserError("bad_setting", f"{variable} is not a number.", "Give it in milliseconds.")
     return int(given) / 1000 or 3600
 
 

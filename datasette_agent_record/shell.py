@@ -1,0 +1,51 @@
+"""The empty page that the JavaScript modules draw into."""
+
+from functools import cache
+from html import escape
+from pathlib import Path
+from string import Template
+
+STATIC = Path(__file__).with_name("static")
+TEMPLATES = STATIC.with_name("templates")
+
+# A file host sends no headers of ours, so the static site states its policy in the page.
+_POLICY = (
+    '<meta http-equiv="Content-Security-Policy" content="'
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+    "connect-src 'self'; form-action 'self'; base-uri 'none'\">\n"
+)
+
+
+def shell(page: str, *, database: str, base: str, assets: str, live: bool) -> str:
+    """`base` is the database's URL path and `assets` that of static/. Either may be relative."""
+    source = "live" if live else "site"
+    assets = escape(assets.rstrip("/"))
+    # Naming every module up front fetches them in one wave, not one import at a time.
+    links = [
+        f'<link rel="{"stylesheet" if path.endswith(".css") else "modulepreload"}" '
+        f'href="{assets}/{path}">'
+        for folder in ("shared", page, source)
+        for path in _assets_in(folder)
+    ]
+    if live:
+        links.insert(0, f'<script type="module" async src="{assets}/live/first.js"></script>')
+    return _template().substitute(
+        page=page,
+        database=escape(database),
+        base=escape(base.rstrip("/")),
+        assets=assets,
+        source=source,
+        policy="" if live else _POLICY,
+        links="\n".join(links),
+    )
+
+
+@cache
+def _template() -> Template:
+    return Template((TEMPLATES / "agent_record_shell.html").read_text(encoding="utf-8"))
+
+
+@cache
+def _assets_in(folder: str) -> list[str]:
+    paths = sorted((STATIC / folder).glob("*"))
+    return [f"{folder}/{path.name}" for path in paths if path.suffix in (".css", ".js")]

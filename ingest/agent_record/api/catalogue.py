@@ -1,0 +1,82 @@
+"""The .sql files, as objects."""
+
+import re
+from functools import cached_property
+from itertools import takewhile
+from pathlib import Path
+
+FOLDER = Path(__file__).with_name("sql")
+# In the order of listing. Datasette cannot serve a query under the name of a table.
+NAMES = (
+    "session_tasks",
+    "trace",
+    "recent_sessions",
+    "search",
+    "costliest_tasks",
+    "slowest_steps",
+    "failures_by_tool",
+    "subagents_by_type",
+    "gates_by_reason",
+    "skills",
+    "git_activity",
+    "files_touched",
+    "usage_by_day",
+    "gaps_by_version",
+)
+# In the order of a form's fields.
+PARAMETERS = ("q", "subcommand", "session", "task", "project", "since", "until", "limit", "offset")
+DEFAULT_LIMIT = 100  # as in parts/limit.sql
+
+
+def expand(sql: str) -> str:
+    """Put each part in the place of its `{name}`."""
+    return re.sub(
+        r"\{(\w+)\}",
+        lambda part: expand((FOLDER / "parts" / f"{part[1]}.sql").read_text("utf-8").strip()),
+        sql,
+    )
+
+
+class Query:
+    """One question. Its file is read when first needed."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.needs_session = name in ("session_tasks", "trace")
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return (FOLDER / f"{self.name}.sql").read_text("utf-8").splitlines()
+
+    @cached_property
+    def _header(self) -> list[str]:
+        return [line[3:] for line in takewhile(lambda line: line.startswith("-- "), self._lines)]
+
+    @property
+    def title(self) -> str:
+        return self._header[0]
+
+    @property
+    def description(self) -> str:
+        return " ".join(self._header[1:])
+
+    @cached_property
+    def sql(self) -> str:
+        return expand("\n".join(self._lines[len(self._header) :]))
+
+    @cached_property
+    def parameters(self) -> dict[str, str]:
+        """Names and defaults. Datasette passes an absent parameter as '', so each default is."""
+        used = set(re.findall(r":(\w+)", self.sql))
+        return {name: "" for name in PARAMETERS if name in used}
+
+    @cached_property
+    def tables(self) -> tuple[str, ...]:
+        """The tables that it reads."""
+        code = re.sub(r"--.*", "", self.sql)
+        read = set(re.findall(r"\b(?:from|join)\s+(\w+)", code))
+        own = set(re.findall(r"(\w+)(?: \([\w\s,]+\))? as \(", code))
+        return tuple(sorted(read - own))
+
+
+QUERIES = {name: Query(name) for name in NAMES}

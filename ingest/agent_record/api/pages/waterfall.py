@@ -1,0 +1,133 @@
+"""A task's steps and follow-up messages as rows, each under what caused it."""
+
+import sqlite3
+from collections import defaultdict
+
+from msgspec import Struct
+
+LABEL_LENGTH = 72
+MESSAGE = "message"
+
+
+class Row(Struct, array_like=True, omit_defaults=True):
+    """A task has thousands of these, so they travel as lists. Times are from the task's start."""
+
+    id: str
+    depth: int
+    agent: int
+    step: str
+    name: str | None
+    label: str | None
+    start: int
+    ms: int | None
+    outcome: str | None
+    gate: str | None = None
+
+
+class AgentSummary(Struct):
+    """The session's own agent, which has no `subagent` name, or one of its subagents."""
+
+    step: str
+    subagent: str | None
+    agent_type: str | None
+    title: str | None
+    cost: float | None
+    cost_is_floor: int | None
+    parent: str | None
+    failed_calls: int = 0
+
+
+class Waterfall(Struct):
+    rows: list[Row]
+    agents: list[AgentSummary]
+
+
+def since_start(column: str) -> str:
+    """SQL for the milliseconds from the parameter :start to a column's time."""
+    return f"cast(round((julianday({column}) - julianday(:start)) * 86400000) as integer)"
+
+
+_IN_TASK = "steps.session = :session and steps.task = :task and helper is null"
+_AGENTS = f"""
+select steps.id, subagent, steps.agent_type,
+  substr(coalesce(detail, brief), 1, {LABEL_LENGTH}), cost, cost_is_floor, parent
+from steps left join sessions on sessions.id = subagent
+where {_IN_TASK} and step = 'agent' order by subagent is not null, steps.at, steps.id"""
+_WITHIN_PROJECT = """iif(
+      :project <> ''
+      and substr(target, 1, length(:project) + 1) in (:project || '/', :project || '\\'),
+      substr(target, length(:project) + 2), target)"""
+_STEPS = f"""
+select id, subagent, caused_by, step, name,
+  case step
+    when 'gate' then coalesce(code, detail, repo)
+    when 'verdict' then verdict
+    when 'skill' then how
+    when 'agent' then model
+    else coalesce({_WITHIN_PROJECT}, substr(detail, 1, {2 * LABEL_LENGTH}),
+      'git: ' || replace(git, ' ', ', '))
+  end,
+  target is not null, {since_start("at")}, ms, outcome, gate
+from steps where {_IN_TASK} order by at, start_order, id"""
+_MESSAGES = f"""
+select kind, text, {since_start("at")} from prompts
+where session = :session and task = :task and kind <> 'task' order by at, kind, text"""
+
+
+def follow_ups(db: sqlite3.Connection, task: dict[str, str]) -> dict[str, tuple[str, str, int]]:
+    """The kind, text and time of each message after the prompt, by an id that links can hold."""
+    messages = enumerate(db.execute(_MESSAGES, task), 1)
+    return {f"{MESSAGE}-{number}": (kind, text, at) for number, (kind, text, at) in messages}
+
+
+def waterfall(db: sqlite3.Connection, task: dict[str, str]) -> Waterfall:
+    """`task` holds the SQL parameters session, task, start and project."""
+    agents = [AgentSummary(*row) for row in db.execute(_AGENTS, task)]
+    numbers = {agent.subagent: number for number, agent in enumerate(agents)}
+    own_step = agents[numbers[None]].step if None in numbers else None
+    agent_steps = {agent.subagent: agent.step for agent in agents}
+    above = {it.step: agent_steps.get(it.parent, own_step) for it in agents if it.subagent}
+
+    steps = db.execute(_STEPS, task).fetchall()
+    ids = {step[0] for step in steps}
+    children: defaultdict[str | None, list[Row]] = defaultdict(list)
+    for id_, subagent, cause, kind, name, text, is_path, start, ms, outcome, gate in steps:
+        agent = numbers.get(subagent, -1)
+        if cause not in ids:
+            cause = above.get(id_) if kind == "agent" else agent_steps.get(subagent, own_step)
+        if outcome == "failed" and kind == "tool" and agent >= 0:
+            agents[agent].failed_calls += 1
+        if kind == "agent":
+            text = agents[agent].title or text
+        label = _label(text, keep_end=is_path)
+        children[cause].append(Row(id_, 0, agent, kind, name, label, start, ms, outcome, gate))
+
+    for id_, (kind, text, start) in follow_ups(db, task).items():
+        row = Row(id_, 0, numbers.get(None, -1), MESSAGE, kind, _label(text), start, 0, None)
+        children[own_step].append(row)
+    children[own_step].sort(key=lambda row: (row.start, row.step != MESSAGE))
+    return Waterfall(_depth_first(children), agents)
+
+
+def _label(text: str | None, keep_end: bool = False) -> str | None:
+    if not text:
+        return None
+    line = " ".join(text.split())
+    if len(line) <= LABEL_LENGTH:
+        return line
+    return f"…{line[-LABEL_LENGTH:]}" if keep_end else f"{line[:LABEL_LENGTH]}…"
+
+
+def _depth_first(children: dict[str | None, list[Row]]) -> list[Row]:
+    rows = []
+    stack = children.pop(None, [])[::-1]
+    while stack or children:
+        # Rows that no root reaches are still shown, at the top level.
+        stack = stack or children.popitem()[1][::-1]
+        if stack:
+            row = stack.pop()
+            rows.append(row)
+            for child in reversed(children.pop(row.id, ())):
+                child.depth = row.depth + 1
+                stack.append(child)
+    return rows

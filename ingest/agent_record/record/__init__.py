@@ -1,1 +1,0 @@
-"""The SQLite file: its format, and all that writes to it."""

@@ -1,0 +1,154 @@
+"""Opens a record, and refuses any other file without touching it."""
+
+import os
+import re
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from agent_record.errors import UserError
+
+APPLICATION_ID = int.from_bytes(b"AgRc")
+FORMAT_VERSION = 2
+BUSY_SECONDS = 30
+LOCK_SECONDS = 600
+PAGE_BYTES = 8192
+CACHE_KIB = 24_000
+
+
+def open_record(path: Path) -> sqlite3.Connection:
+    """For reading. A record of an older format is upgraded first."""
+    version = format_version(path)
+    if version is None:
+        raise UserError(
+            "no_record",
+            f"There is no record at {path}.",
+            "Run `agent-record ingest` to make one, or name another file.",
+        )
+    if version < FORMAT_VERSION:
+        with writing(path):
+            pass
+    return open_unchanged(path)
+
+
+def open_unchanged(path: Path) -> sqlite3.Connection:
+    # Read-only would leave WAL files behind; read-write would checkpoint one that is there.
+    mode = "ro" if os.path.exists(f"{path.resolve()}-wal") else "rw"
+    db = sqlite3.connect(f"{path.absolute().as_uri()}?mode={mode}", BUSY_SECONDS, uri=True)
+    db.isolation_level = None
+    return db
+
+
+def format_version(path: Path) -> int | None:
+    """None when there is no record yet, and one may be made here."""
+    if not path.exists():
+        return None
+    not_a_record = UserError(
+        "not_a_record",
+        f"{path} is not an agent record.",
+        "Name a record. `agent-record ingest` makes one where there is no file yet.",
+    )
+    if not path.is_file():
+        raise not_a_record
+    try:
+        with closing(open_unchanged(path)) as db:
+            application, version, tables = db.execute(
+                "select application_id, user_version,"
+                " (select count(*) from sqlite_master where tbl_name != '_sqlite_migrations')"
+                " from pragma_application_id, pragma_user_version"
+            ).fetchone()
+    except sqlite3.DatabaseError as error:
+        if error.sqlite_errorcode == sqlite3.SQLITE_NOTADB:
+            raise not_a_record from None
+        raise
+    if not (application or tables):
+        return None
+    if application != APPLICATION_ID:
+        raise not_a_record
+    if version > FORMAT_VERSION:
+        raise UserError(
+            "newer_record",
+            f"{path} has format {version}, and this version reads up to {FORMAT_VERSION}.",
+            "Upgrade datasette-agent-record.",
+        )
+    return int(version)
+
+
+@contextmanager
+def writing(
+    path: Path, on_wait: Callable[[str], None] | None = None
+) -> Iterator[sqlite3.Connection]:
+    """Be the record's one writer, creating or upgrading it. What is not committed is undone."""
+    format_version(path)
+    path = path.resolve()
+    path.parent.mkdir(0o700, parents=True, exist_ok=True)
+    with _locked(path, on_wait):
+        version = format_version(path)
+        create_private(path)
+        db = sqlite3.connect(path, BUSY_SECONDS, isolation_level=None, cached_statements=512)
+        with closing(db):
+            if version is None:
+                db.execute(f"pragma page_size = {PAGE_BYTES}")
+            db.execute("pragma journal_mode = wal")
+            db.execute("pragma synchronous = normal")
+            db.execute(f"pragma cache_size = -{CACHE_KIB}")
+            db.execute("pragma journal_size_limit = 0")
+            if version != FORMAT_VERSION:
+                from agent_record.store.migrations import upgrade
+
+                upgrade(db, path, version)
+            db.execute("begin immediate")
+            yield db
+            db.commit()
+
+
+def backups(path: Path) -> list[Path]:
+    """The copies taken before each upgrade, whole or not."""
+    ours = re.compile(rf"{re.escape(path.name)}\.format-\d+\.(bak|partial(-\w+)?)")
+    return sorted(each for each in path.parent.iterdir() if ours.fullmatch(each.name))
+
+
+def create_private(path: Path) -> None:
+    """SQLite gives a database's side files the database's own mode."""
+    if not path.exists():  # closing any descriptor of a file drops this process's locks on it
+        path.touch(0o600)
+
+
+@contextmanager
+def _locked(path: Path, on_wait: Callable[[str], None] | None) -> Iterator[None]:
+    """A writer reads between its transactions, so it holds a lock that outlasts them.
+
+    The lock is an open transaction on a side database, which the system drops if we die.
+    """
+    lock_path = Path(f"{path}-lock")
+    create_private(lock_path)
+    with closing(sqlite3.connect(lock_path, 0.25, isolation_level=None)) as lock:
+        holder = 0
+        for attempt in range(LOCK_SECONDS * 4):
+            try:
+                lock.execute("pragma journal_mode = memory")
+                lock.execute("pragma synchronous = off")
+                (holder,) = lock.execute("pragma user_version").fetchone()
+                lock.execute(f"pragma user_version = {os.getpid()}")
+                lock.execute("begin immediate")
+                break
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                    raise
+                if attempt == 1 and on_wait:
+                    on_wait(f"Waiting for process {holder}, which is writing to {path}.")
+        else:
+            cause = f"Process {holder} has held {path} for {LOCK_SECONDS} seconds."
+            raise UserError("record_busy", cause, "Let it finish or stop it, then try again.")
+        yield
+
+
+def setting(db: sqlite3.Connection, name: str) -> Any:
+    row = db.execute("select value from _settings where name = ?", [name]).fetchone()
+    return row and row[0]
+
+
+def set_setting(db: sqlite3.Connection, name: str, value: str | int) -> None:
+    db.execute("replace into _settings values (?, ?)", [name, value])

@@ -1,0 +1,76 @@
+"""What `forget` removed, remembered as fingerprints so that nothing brings it back."""
+
+import sqlite3
+from collections.abc import Iterable
+from typing import Literal
+
+from agent_record.combine import first_time
+from agent_record.facts import AnyFact, Damage, Spawn, Thread
+from agent_record.store.parts import fingerprint
+
+# An origin is the unread original of a forgotten fork; a copy is a fork of a forgotten one.
+Kind = Literal["thread", "fact", "origin", "copy"]
+
+
+class Forgotten:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self.db = db
+        self.fingerprints = {key for (key,) in db.execute("select key from _forgotten")}
+
+    def __bool__(self) -> bool:
+        return bool(self.fingerprints)
+
+    def has(self, kind: Kind, value: str | None) -> bool:
+        return bool(value) and fingerprint(f"{kind}:{value}") in self.fingerprints
+
+    def add_thread(self, own_work: Thread, origin: Thread) -> None:
+        """History that it held for an absent original is still the original's, if that turns up."""
+        self._add("thread", [own_work.id])
+        if origin.id and origin.client is None:
+            self._add("origin", [origin.id])
+        self._add_facts(own_work.facts, own_work)
+
+    def add_later_work(self, thread: Thread) -> bool:
+        """A forgotten session may go on, and be forked. Returns whether it had."""
+        known = [n for n, fact in enumerate(thread.facts) if self.has("fact", fact.key)]
+        is_new = bool(known) and self.has("thread", thread.id)
+        return is_new and self._add_facts(thread.facts[known[-1] :], thread)
+
+    def withhold(self, thread: Thread) -> Thread | None:
+        """The thread without what was forgotten; None if it was forgotten itself."""
+        above = (thread.id, thread.id.partition("@")[2], thread.parent)
+        if any(self.has("thread", each) for each in above):
+            spawned = (
+                fact.child
+                for fact in thread.facts
+                if type(fact) is Spawn and fact.child and fact.key not in thread.inherited
+                if "@" not in fact.child
+            )
+            self._add("thread", [thread.id, *spawned])
+            return None
+        if self.has("thread", thread.presumed_parent):
+            return None
+        kept, is_origin = thread.facts, self.has("origin", thread.id)
+        if self.has("thread", thread.continues):
+            kept = [fact for fact in kept if fact.key not in thread.inherited]
+            thread.continues, is_origin = None, False
+        if not is_origin:
+            kept = [fact for fact in kept if not self.has("fact", fact.key)]
+        if len(kept) < len(thread.facts):
+            self._add("copy", [thread.id])
+            thread.inherited &= {fact.key for fact in kept}
+            thread.facts = kept
+        if self.has("copy", thread.id):
+            thread.title = None  # a fork is titled from the history that it copied
+            thread.at = first_time(thread)
+        return thread
+
+    def _add_facts(self, facts: list[AnyFact], thread: Thread) -> bool:
+        keys = {fact.key for fact in facts if type(fact) is not Damage}
+        return self._add("fact", keys - thread.inherited)
+
+    def _add(self, kind: Kind, values: Iterable[str]) -> bool:
+        new = {fingerprint(f"{kind}:{value}") for value in values} - self.fingerprints
+        self.fingerprints |= new
+        self.db.executemany("insert into _forgotten values (?)", [[key] for key in new])
+        return bool(new)

@@ -1,0 +1,61 @@
+"""The only thing that removes facts from a record."""
+
+import sqlite3
+
+from agent_record.link.copies import Copies
+from agent_record.link.rows import SessionRows
+from agent_record.store.facts import Store
+from agent_record.store.families import Families
+from agent_record.store.files import set_setting, setting
+from agent_record.store.parts import unpack
+from agent_record.store.threads import load_thread
+from agent_record.sync import upkeep
+from agent_record.sync.changes import hidden_path
+from agent_record.sync.relink import Linker
+
+
+def forget(db: sqlite3.Connection, session: str) -> bool:
+    """Commits. False if a reader kept old pages in the WAL, which the next ingest will clear."""
+    store, families, linker = Store(db), Families(db), Linker(db)
+    copies = Copies(db, families)
+    members = families.members(session)
+    for member in members:
+        own_work = copies.own_work(member)
+        store.forgotten.add_thread(own_work, load_thread(db, own_work.continues or ""))
+    related = _related(db, copies, session, members)
+
+    for member in members:
+        _erase(store, member)
+    store.purge(related)
+    db.executemany("delete from _unlinked where thread = ?", [[each] for each in members])
+    linker.tables.replace(session, SessionRows())
+    linker.link_all()
+
+    set_setting(db, "must_scrub", 1)
+    upkeep.scrub_if_due(db)
+    return not setting(db, "must_scrub")
+
+
+def _related(db: sqlite3.Connection, copies: Copies, session: str, members: list[str]) -> set[str]:
+    """The threads that may hold a copy of the session's work, or its id."""
+    groups = {group for each in members if (group := copies.group(each)) is not None}
+    related = {thread for group in groups for thread in copies.members(group)}
+    successors = db.execute("select id from sessions where continues = ?", [session])
+    return related.union(each for (each,) in successors).difference(members)
+
+
+def _erase(store: Store, thread_id: str) -> None:
+    db = store.db
+    parts = db.execute(
+        "select _parts.id, facts, source, path from _parts"
+        " left join _sources on source = _sources.id where thread = ?",
+        [thread_id],
+    )
+    for part, facts, source, path in parts.fetchall():
+        store.remove(part)
+        if source and unpack(facts).client and not path.startswith(b"\0"):
+            hide = "update _sources set path = ?, cursor = null where id = ?"
+            db.execute(hide, [hidden_path(path), source])
+    numbers = "select number from _threads where id = ?"
+    db.execute(f"delete from _copy_keys where thread in ({numbers})", [thread_id])
+    db.execute("delete from _threads where id = ?", [thread_id])

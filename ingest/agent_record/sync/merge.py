@@ -1,0 +1,68 @@
+"""Takes other records' facts into this one. Link then derives what one ingest of all would."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import msgspec
+
+from agent_record.errors import UserError
+from agent_record.store import files
+from agent_record.store.facts import Store
+from agent_record.store.parts import Provenance, pack, zstd
+from agent_record.store.threads import load_thread
+from agent_record.sync import upkeep
+from agent_record.sync.relink import Linker
+from agent_record.text import masking
+from agent_record.text.prepare import protect_thread
+
+
+def check_inputs(others: Sequence[Path]) -> None:
+    """Before the target is created."""
+    for path in others:
+        if files.format_version(path) is None:
+            fix = "Name a record, or a file that `agent-record snapshot` wrote."
+            raise UserError("no_record", f"There is no record at {path}.", fix)
+
+
+def merge(db: sqlite3.Connection, others: Sequence[Path]) -> None:
+    """All of them or none, in the caller's transaction."""
+    upkeep.begin_upkeep(db)
+    store = Store(db)
+    for path in others:
+        try:
+            with _current_format(path) as other:
+                _take(store, other, path.stem)
+        except (msgspec.DecodeError, zstd.ZstdError) as error:
+            cause = f"{path} is damaged: {error}. Nothing was merged."
+            raise UserError("damaged_record", cause, "Ask for a new copy of it.") from None
+    Linker(db).link_all()
+    upkeep.scrub_if_due(db)
+
+
+def _take(store: Store, other: sqlite3.Connection, label: str) -> None:
+    other.execute("begin")
+    is_masked = files.setting(other, "masking") == masking.VERSION
+    threads = other.execute("select thread, min(provenance) from _parts group by 1").fetchall()
+    for thread_id, provenance in threads:
+        thread = load_thread(other, thread_id)
+        if not is_masked:
+            protect_thread(thread)
+        if thread.client:
+            thread.host = thread.host or label
+        store.add(pack(thread), Provenance(max(provenance, Provenance.MERGED)))
+
+
+@contextmanager
+def _current_format(path: Path) -> Iterator[sqlite3.Connection]:
+    """An older record is upgraded in a copy."""
+    with closing(files.open_unchanged(path)) as other:
+        if files.format_version(path) == files.FORMAT_VERSION:
+            yield other
+            return
+        with TemporaryDirectory() as scratch:
+            other.execute("vacuum into ?", [f"{scratch}/copy.db"])
+            with closing(files.open_record(Path(scratch, "copy.db"))) as upgraded:
+                yield upgraded

@@ -1,0 +1,73 @@
+"""Links every session that has changed, in the caller's transaction."""
+
+import sqlite3
+
+from agent_record.link.copies import Copies
+from agent_record.link.prices import Prices
+from agent_record.link.rows import SessionRows
+from agent_record.link.session import link_session
+from agent_record.store.families import Families
+from agent_record.store.rows import DerivedTables
+
+
+class Linker:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self.db = db
+        self.prices = Prices(db)
+        self.tables = DerivedTables(db)
+
+    def link_all(self) -> None:
+        families = Families(self.db)
+        copies = Copies(self.db, families)
+        threads = set(self._unlinked())
+        for group in {copies.group(thread) for thread in threads}:
+            threads.update(copies.members(group) if group is not None else ())
+        self._link({families.root(thread) for thread in threads}, families, copies)
+        self.db.execute("delete from _unlinked")
+        self.tables.finish()
+
+    def link_settled(self, threads: set[str], still_reading: set[str]) -> None:
+        """Get ahead while files are being read, on sessions that are unlikely to change again."""
+        families = Families(self.db)
+        copies = Copies(self.db, families)
+        roots = {families.root(each) for each in threads}
+        for root in sorted(roots - {families.root(each) for each in still_reading}):
+            members = families.members(root)
+            if all(copies.group(each) is None for each in members):
+                self._link({root}, families, copies)
+                self.db.executemany(
+                    "delete from _unlinked where thread = ?", [[each] for each in members]
+                )
+
+    def commit(self) -> None:
+        self.tables.finish()
+        self.db.commit()
+        self.db.execute("begin immediate")
+
+    def _unlinked(self) -> list[str]:
+        return [thread for (thread,) in self.db.execute("select thread from _unlinked")]
+
+    def _link(self, roots: set[str], families: Families, copies: Copies) -> None:
+        queue = sorted(roots, reverse=True)
+        while queue:
+            root = queue.pop()
+            members = families.members(root)
+            for left in self._take_from_other_roots(root, members):
+                self.tables.replace(left, SessionRows())
+                queue.append(families.root(left))
+            threads = [copies.own_work(member) for member in members]
+            self.tables.replace(root, link_session(threads, self.prices.cost))
+
+    def _take_from_other_roots(self, root: str, members: list[str]) -> set[str]:
+        """A subagent's root can be learnt late. Returns the roots whose rows must make way."""
+        left: set[str] = set()
+        for member in members:
+            row = self.db.execute("select root from _threads where id = ?", [member]).fetchone()
+            if row is None or row[0] != root:
+                left.update(filter(None, row or ()))
+                self.db.execute(
+                    "insert into _threads (id, root) values (?, ?)"
+                    " on conflict (id) do update set root = excluded.root",
+                    [member, root],
+                )
+        return left

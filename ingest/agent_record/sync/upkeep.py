@@ -1,0 +1,66 @@
+"""Brings stored sessions up to date when masking, link or the price list has improved."""
+
+import sqlite3
+from pathlib import Path
+
+from agent_record import link
+from agent_record.link.price_data import data_version
+from agent_record.store.files import backups, set_setting, setting
+from agent_record.text import masking
+
+
+def current_versions() -> dict[str, str | int]:
+    return {"masking": masking.VERSION, "link": link.VERSION, "prices": data_version()}
+
+
+def is_due(db: sqlite3.Connection) -> bool:
+    return bool(
+        any(setting(db, name) != version for name, version in current_versions().items())
+        or setting(db, "must_scrub")
+        or db.execute("select 1 from _unlinked").fetchone()
+    )
+
+
+def begin_upkeep(db: sqlite3.Connection) -> None:
+    """Mark what must be linked again."""
+    for name, version in current_versions().items():
+        if setting(db, name) != version:
+            if name == "masking":
+                _mask_again(db)
+            elif name == "prices":
+                db.execute("delete from _prices")
+            db.execute("insert or ignore into _unlinked select thread from _parts")
+            set_setting(db, name, version)
+
+
+def _mask_again(db: sqlite3.Connection) -> None:
+    from agent_record.store.parts import pack, unpack
+    from agent_record.text.prepare import protect_thread
+
+    for (part,) in db.execute("select id from _parts").fetchall():
+        (blob,) = db.execute("select facts from _parts where id = ?", [part]).fetchone()
+        thread = unpack(blob)
+        protect_thread(thread)
+        if thread != unpack(blob):
+            db.execute("update _parts set facts = ? where id = ?", [pack(thread).facts, part])
+            set_setting(db, "must_scrub", 1)
+
+
+def scrub_if_due(db: sqlite3.Connection) -> None:
+    """Leave no trace of removed text in the search index, free pages, the WAL or a backup.
+
+    Commits. The mark is cleared last, so a scrub that is cut short is run again.
+    """
+    if not setting(db, "must_scrub"):
+        return
+    from agent_record.store.rows import SEARCHED
+
+    for table in SEARCHED:
+        db.execute(f"insert into {table}_fts ({table}_fts) values ('rebuild')")
+    db.commit()
+    db.execute("vacuum")
+    for backup in backups(Path(db.execute("pragma database_list").fetchone()[2])):
+        backup.unlink()
+    is_blocked = db.execute("pragma wal_checkpoint(truncate)").fetchone()[0]
+    db.execute("begin immediate")
+    set_setting(db, "must_scrub", is_blocked)

@@ -1,0 +1,154 @@
+import shutil
+from pathlib import Path
+
+import pytest
+
+from agent_record.store.parts import zstd
+from agent_record.sync.discover import discover
+from tests.support import RECORDED, ClaudeSession, ingest_home, rows, run, tables
+
+WORD = "zanzibar"
+
+
+class Secret:
+    """A session that is full of WORD, with a subagent, a fork and a neighbour."""
+
+    def __init__(self, folder, marks=False):
+        self.home, self.db = folder / "home", folder / "data" / "record.db"
+        self.session = session = ClaudeSession(self.home, "secret")
+        session.turn(f"Buy {WORD}.", f"echo {WORD}", f"Bought {WORD}.")
+        call = session.call("Agent", description=f"About {WORD}")
+        session.subagent("a1234567", call).turn(f"Value {WORD}.", reply=WORD)
+        session.result(call, f"No {WORD}", error=True)
+        session.write({"type": "ai-title", "aiTitle": WORD, "sessionId": session.id})
+        session.log_gate("commit", reason=WORD)
+        marked = {"forkedFrom": {"sessionId": session.id}} if marks else {}
+        self.fork = session.fork("fork", **marked).turn("Sort the rows.")
+        ClaudeSession(self.home, "other").turn("Add a column.")
+        ingest_home(self.home, self.db)
+
+    def forget(self, session=None):
+        result = run("forget", (session or self.session).id[:8], "--db", self.db, "--yes")
+        assert result.exit_code == 0, result.output
+
+    def holds(self, text):
+        files = [path.read_bytes() for path in self.db.parent.iterdir()]
+        facts = [zstd.decompress(blob) for (blob,) in rows(self.db, "select facts from _parts")]
+        return any(text.encode() in data for data in files + facts)
+
+    def prompts(self):
+        return [prompt for (prompt,) in rows(self.db, "select prompt from tasks order by 1")]
+
+
+@pytest.mark.parametrize("marks", [False, True])
+def test_no_byte_survives_and_nothing_brings_it_back(marks, tmp_path):
+    secret = Secret(tmp_path, marks)
+    teammate = shutil.copy(secret.db, tmp_path / "teammate.db")
+    shutil.copy(secret.db, f"{secret.db}.format-1.bak")
+    assert secret.holds(WORD)
+    secret.forget()
+    after = tables(secret.db)
+    assert secret.prompts() == ["Add a column.", "Sort the rows."]
+    assert not secret.holds(WORD)
+    assert secret.session.id not in repr(after)
+
+    secret.session.turn(f"Sell {WORD}.").log_gate("push", reason=WORD)
+    secret.session.subagent("a7654321").turn(WORD)
+    shutil.copytree(secret.home, tmp_path / "copy")
+    ingest_home(secret.home, secret.db)
+    ingest_home(tmp_path / "copy", secret.db)
+    assert run("merge", teammate, "--db", secret.db).exit_code == 0
+    assert tables(secret.db) == after
+    secret.fork.turn("Count the rows.")
+    ingest_home(secret.home, secret.db)
+    assert secret.prompts() == ["Add a column.", "Count the rows.", "Sort the rows."]
+    assert not secret.holds(WORD)
+
+
+def test_a_teammate_who_merges_it_loses_nothing(tmp_path):
+    secret = Secret(tmp_path)
+    teammate = shutil.copy(secret.db, tmp_path / "teammate.db")
+    before = tables(teammate)
+    secret.forget()
+    run("merge", secret.db, "--db", teammate)
+    assert tables(teammate) == before
+    assert rows(teammate, "select * from _forgotten") == []
+
+
+def test_forgetting_a_fork_leaves_the_original_whole(tmp_path):
+    secret = Secret(tmp_path)
+    steps = "select * from steps where session = ? order by id"
+    before = rows(secret.db, steps, secret.session.id)
+    secret.forget(secret.fork)
+    secret.session.write(b"\n")
+    ingest_home(secret.home, secret.db)
+    assert rows(secret.db, steps, secret.session.id) == before
+    assert not secret.holds("Sort the rows")
+
+
+@pytest.mark.parametrize("source", RECORDED, ids=lambda h: h.name)
+def test_each_session_goes_alone(source, tmp_path):
+    db = ingest_home(source, tmp_path / "record.db")
+    others = "select * from steps where session != ? order by id"
+    for (session,) in rows(db, "select id from sessions where id = root order by at"):
+        before = rows(db, others, session)
+        assert run("forget", session, "--db", db, "--yes").exit_code == 0
+        assert rows(db, others, "") == before
+    ingest_home(shutil.copytree(source, tmp_path / "again"), db)
+    assert not any(tables(db).values())
+
+
+def test_it_shows_what_will_go_and_asks(tmp_path):
+    secret = Secret(tmp_path)
+    before = tables(secret.db)
+    result = run("forget", secret.session.id, "--db", secret.db, input="n\n")
+    assert "1 task, 1 subagent and 6 steps" in result.output
+    assert (result.exit_code, tables(secret.db)) == (1, before)
+    assert run("forget", secret.session.id, "--db", secret.db, input="y\n").exit_code == 0
+    assert not secret.holds(WORD)
+
+
+def test_a_subagent_is_not_taken_for_its_session(tmp_path):
+    secret = Secret(tmp_path)
+    result = run("forget", "agent-a123", "--db", secret.db, "--yes")
+    assert f"agent-record forget {secret.session.id}" in result.stderr
+    assert secret.holds(WORD)
+
+
+def forget(session, db):
+    assert run("forget", session, "--db", db, "--yes").exit_code == 0
+
+
+@pytest.mark.parametrize("marks", [False, True])
+def test_forgetting_a_fork_leaves_an_original_that_is_read_later(marks, home, tmp_path):
+    original = ClaudeSession(home).turn("Original.")
+    marked = {"forkedFrom": {"sessionId": original.id}} if marks else {}
+    fork = original.fork("fork", **marked).turn("Forked.")
+    db = ingest_home(fork.path, tmp_path / "record.db")
+    forget(fork.id, db)
+    assert tables(ingest_home(home, db)) == tables(ingest_home(original.path, tmp_path / "one.db"))
+
+
+@pytest.mark.parametrize("is_fork_read_first", [False, True])
+def test_what_it_goes_on_to_say_stays_out_of_later_forks(is_fork_read_first, tmp_path):
+    secret = Secret(tmp_path)
+    secret.forget()
+    later = secret.session.turn(f"Sell {WORD}.").fork("later").turn("Count the rows.")
+    for path in [later.path, secret.session.path][:: 1 if is_fork_read_first else -1]:
+        ingest_home(path, secret.db)
+    assert secret.prompts() == ["Add a column.", "Count the rows.", "Sort the rows."]
+    assert not secret.holds(WORD)
+
+
+@pytest.mark.parametrize("source", RECORDED, ids=lambda home: home.name)
+def test_subagents_that_are_read_later_do_not_bring_it_back(source, tmp_path):
+    whole = ingest_home(source, tmp_path / "whole.db")
+    top_level = [session for (session,) in rows(whole, "select id from sessions where id = root")]
+    db = tmp_path / "record.db"
+    for path in map(Path, discover([source]).files):
+        name = path.parent.name if path.name == "updates.jsonl" else path.name
+        if any(session in name for session in top_level):
+            ingest_home(path, db)
+    for session in top_level:
+        forget(session, db)
+    assert not any(tables(ingest_home(source, db)).values())
