@@ -2,18 +2,53 @@
 
 Facts are stored by position: a new field goes last and has a default. Times are milliseconds
 since 1970. Readers give whole, unmasked text; `text.prepare` judges, masks and caps it.
+
+A field's type declares its cap and what may be shared of it. One that declares nothing is private.
 """
 
-from typing import Annotated, Literal
+from enum import Enum, auto
+from functools import cache
+from typing import Annotated, Literal, NamedTuple, get_args
 
 from msgspec import Meta, Struct
+from msgspec.structs import fields
 
 from agent_record.times import LATEST
 
+
+class Shared(Enum):
+    """What a field lets out at `--text none`, `brief` and `full`. See `share.levels`."""
+
+    STRUCTURE = auto()  # always, as it is
+    NAME = auto()  # always, scrubbed like all below
+    PLACE = auto()  # from brief
+    HEADING = auto()  # its head from brief
+    ERROR = auto()  # its first line from brief
+    BODY = auto()  # at full
+    PRIVATE = auto()  # never
+
+
+class Cap(NamedTuple):
+    """Marks text that a person or a model wrote. It is masked, then cut to this size."""
+
+    kilobytes: int
+
+
 # Readers use these for a line's numbers too: one that is out of range is then a damaged field.
-Count = Annotated[int, Meta(ge=0, le=2**40)]
-Milliseconds = Annotated[int, Meta(ge=0, le=2 * LATEST)]
-Outcome = Literal["ok", "failed", "refused"]
+Count = Annotated[int, Meta(ge=0, le=2**40), Shared.STRUCTURE]
+Milliseconds = Annotated[int, Meta(ge=0, le=2 * LATEST), Shared.STRUCTURE]
+Time = Annotated[int, Shared.STRUCTURE]
+Flag = Annotated[bool, Shared.STRUCTURE]
+Id = Annotated[str, Shared.STRUCTURE]  # or a version, or another word of the client's own
+Outcome = Annotated[Literal["ok", "failed", "refused"], Shared.STRUCTURE]
+Name = Annotated[str, Shared.NAME]  # of a tool or a model
+Label = Annotated[str, Shared.NAME, Cap(2)]  # a name that a person or a model may have typed
+Place = Annotated[str, Shared.PLACE, Cap(2)]
+Heading = Annotated[str, Shared.HEADING, Cap(2)]
+Error = Annotated[str, Shared.ERROR, Cap(4)]
+Detail = Annotated[str, Shared.BODY, Cap(2)]
+Message = Annotated[str, Shared.BODY, Cap(16)]
+Nickname = Annotated[str, Shared.STRUCTURE, Cap(2)]  # shared as a digest
 
 
 class Fact(Struct, array_like=True, gc=False):
@@ -23,7 +58,7 @@ class Fact(Struct, array_like=True, gc=False):
     It is never a path or an offset, and holds no transcript text.
     """
 
-    key: str
+    key: Id
     at: Milliseconds
 
 
@@ -40,19 +75,24 @@ class Prompt(Fact, tag=1):
     notice        the client waking the agent because background work ended; not shown
     """
 
-    origin: Literal["typed", "command", "local", "interrupt", "hook", "instructions", "notice"]
-    text: str | None = None
-    id: str | None = None  # the message's own
-    turn: str | None = None
-    queued: bool = False  # typed while a turn ran
-    opens_as: Literal["correction", "go_ahead"] | None = None  # set by text.prepare
+    origin: Annotated[
+        Literal["typed", "command", "local", "interrupt", "hook", "instructions", "notice"],
+        Shared.STRUCTURE,
+    ]
+    text: Message | None = None
+    id: Id | None = None  # the message's own
+    turn: Id | None = None
+    queued: Flag = False  # typed while a turn ran
+    # Set by text.prepare.
+    opens_as: Annotated[Literal["correction", "go_ahead"] | None, Shared.STRUCTURE] = None
+    cwd: Place | None = None  # the folder that the agent was in
 
 
 class Say(Fact, tag=2):
     """Text that the agent said: not thinking, a call or the client's error notice."""
 
-    text: str | None
-    asks: bool = False  # set by text.prepare
+    text: Message | None
+    asks: Flag = False  # set by text.prepare
 
 
 class Response(Fact, tag=3):
@@ -62,15 +102,16 @@ class Response(Fact, tag=3):
     """
 
     ended: Milliseconds
-    model: str | None = None
+    model: Name | None = None
     input: Count | None = None
     cache_read: Count | None = None
     cache_write: Count | None = None
     output: Count | None = None
-    floor: bool = False  # the final output count was never written
-    aside: bool = False  # an advisor's or a compaction's: it costs, but is not the agent's turn
-    includes: tuple[str, ...] = ()  # threads whose usage between `at` and `ended` is in this
-    cache_write_hour: int = 0  # the part of `cache_write` that is kept, and priced, for an hour
+    floor: Flag = False  # the final output count was never written
+    aside: Flag = False  # an advisor's or a compaction's: it costs, but is not the agent's turn
+    includes: tuple[Id, ...] = ()  # threads whose usage between `at` and `ended` is in this
+    # The part of `cache_write` that is kept, and priced, for an hour.
+    cache_write_hour: Annotated[int, Shared.STRUCTURE] = 0
 
 
 TOKEN_COUNTS = ("input", "cache_read", "cache_write", "output")  # a Response's
@@ -79,36 +120,37 @@ TOKEN_COUNTS = ("input", "cache_read", "cache_write", "output")  # a Response's
 class Call(Fact, tag=4):
     """A tool call. Link pairs it with the Result that names its `id`."""
 
-    id: str
-    name: str
-    target: str | None = None
-    detail: str | None = None
-    shell: bool = False  # `detail` is a shell command, without the client's own wrapper
-    skills: tuple[str, ...] = ()  # loaded if the call succeeds
-    how: Literal["model", "read"] = "read"
-    agent_type: str | None = None  # of the subagent that it asks for
-    script: str | None = None  # id of the script call that ran it
-    asks_owner: bool = False  # its time is spent waiting for an answer
-    git: str | None = None  # set by text.prepare
-    git_nested: str | None = None  # set by text.prepare
-    awaits_agents: bool = False  # its time is spent waiting for subagents
-    began_running: bool = False  # `at` is when it ran, which beats when it was asked for
+    id: Id
+    name: Name
+    target: Place | None = None
+    detail: Detail | None = None
+    shell: Flag = False  # `detail` is a shell command, without the client's own wrapper
+    skills: tuple[Label, ...] = ()  # loaded if the call succeeds
+    how: Annotated[Literal["model", "read"], Shared.STRUCTURE] = "read"
+    agent_type: Label | None = None  # of the subagent that it asks for
+    script: Id | None = None  # id of the script call that ran it
+    asks_owner: Flag = False  # its time is spent waiting for an answer
+    git: Place | None = None  # set by text.prepare
+    git_nested: Place | None = None  # set by text.prepare
+    awaits_agents: Flag = False  # its time is spent waiting for subagents
+    began_running: Flag = False  # `at` is when it ran, which beats when it was asked for
+    cwd: Place | None = None  # where it ran, if that is not the thread's project
 
 
 class Result(Fact, tag=5):
-    call: str
+    call: Id
     outcome: Outcome = "ok"
-    error: str | None = None  # why it failed or was refused
-    code: str | None = None  # the kind of refusal
-    gate: str | None = None  # the hook that blocked it
-    target: str | None = None  # where only the result names the file
+    error: Error | None = None  # why it failed or was refused
+    code: Name | None = None  # the kind of refusal
+    gate: Name | None = None  # the hook that blocked it
+    target: Place | None = None  # where only the result names the file
 
 
 class Skill(Fact, tag=6):
     """A skill that was loaded without a call."""
 
-    name: str
-    how: Literal["user", "preload"]
+    name: Label
+    how: Annotated[Literal["user", "preload"], Shared.STRUCTURE]
 
 
 class Compaction(Fact, tag=7):
@@ -118,39 +160,39 @@ class Compaction(Fact, tag=7):
 class Spawn(Fact, tag=8):
     """A line that names a subagent, by thread id or else by `Thread.name`. There may be several."""
 
-    child: str | None = None
-    name: str | None = None
-    call: str | None = None
-    agent_type: str | None = None
-    failed: bool = False
-    expects_transcript: bool = True
-    error: str | None = None
+    child: Id | None = None
+    name: Nickname | None = None
+    call: Id | None = None
+    agent_type: Label | None = None
+    failed: Flag = False
+    expects_transcript: Flag = True
+    error: Error | None = None
 
 
 class Gate(Fact, tag=9):
-    name: str
-    allowed: bool
-    reason: str | None = None
-    repo: str | None = None
-    whole_second: bool = False  # it happened at some time within the second `at`
+    name: Label
+    allowed: Flag
+    reason: Annotated[str, Shared.ERROR, Cap(2)] | None = None
+    repo: Place | None = None
+    whole_second: Flag = False  # it happened at some time within the second `at`
 
 
 class Verdict(Fact, tag=10):
-    verdict: str
-    repo: str | None = None
-    whole_second: bool = False
+    verdict: Id
+    repo: Place | None = None
+    whole_second: Flag = False
 
 
 class Damage(Fact, tag=11):
     """A line that could not be read whole. `at` is unknown, and 0."""
 
-    detail: str | None = None
+    detail: Detail | None = None
 
 
 class Title(Fact, tag=12):
     """A title for whichever thread holds another fact with this key."""
 
-    text: str | None = None
+    text: Annotated[str, Shared.PRIVATE, Cap(2)] | None = None
 
 
 class Anchor(Fact, tag=13):
@@ -181,32 +223,32 @@ class Thread(Struct, omit_defaults=True):
     `<id>@<root>`, and must where subagent ids are not unique; link names the others.
     """
 
-    id: str = ""
-    client: str | None = None  # None when the file is not this agent's transcript, as a hook log
-    parent: str | None = None  # the thread that the subagent says it runs under
-    presumed_parent: str | None = None  # used when nothing else names one
-    call: str | None = None  # the call that the subagent says started it
-    name: str | None = None  # what a Spawn may call it
-    agent_type: str | None = None
-    version: str | None = None
-    title: str | None = None
-    project: str | None = None
-    branch: str | None = None
-    continues: str | None = None
-    host: str | None = None  # set by the store
-    at: int | None = None  # first own line
-    ended: int | None = None  # last own line
-    helper: bool = False  # the client's own warm-up or compaction agent
-    failed: bool = False  # its own metadata says so
-    expects_hook_log: bool = False
-    expects_metadata: bool = False
-    has_metadata: bool = False
-    may_lack_preloads: bool = False
-    hooks_logged: bool = False
-    lacks_start: bool = False  # so its keys may not be those that the whole file gave
-    source_gone: bool = False  # set by the store
-    facts: list[AnyFact] = []  # in the order written
-    inherited: set[str] = set()  # keys of the facts that the file marks as copied history
+    id: Id = ""
+    client: Id | None = None  # None when the file is not this agent's transcript, as a hook log
+    parent: Id | None = None  # the thread that the subagent says it runs under
+    presumed_parent: Id | None = None  # used when nothing else names one
+    call: Id | None = None  # the call that the subagent says started it
+    name: Nickname | None = None  # what a Spawn may call it
+    agent_type: Label | None = None
+    version: Id | None = None
+    title: Heading | None = None
+    project: Place | None = None
+    branch: Detail | None = None
+    continues: Id | None = None
+    host: Annotated[str, Shared.PRIVATE] | None = None  # set by the store
+    at: Time | None = None  # first own line
+    ended: Time | None = None  # last own line
+    helper: Flag = False  # the client's own warm-up or compaction agent
+    failed: Flag = False  # its own metadata says so
+    expects_hook_log: Flag = False
+    expects_metadata: Flag = False
+    has_metadata: Flag = False
+    may_lack_preloads: Flag = False
+    hooks_logged: Flag = False
+    lacks_start: Flag = False  # so its keys may not be those that the whole file gave
+    source_gone: Flag = False  # set by the store
+    facts: Annotated[list[AnyFact], Shared.STRUCTURE] = []  # in the order written
+    inherited: set[Id] = set()  # keys of the facts that the file marks as copied history
 
     def saw(self, at: int) -> None:
         """Note the time of one of the agent's own lines."""
@@ -214,6 +256,31 @@ class Thread(Struct, omit_defaults=True):
             self.ended = at
         if self.at is None or at < self.at:
             self.at = at
+
+
+class Declared(NamedTuple):
+    name: str
+    shared: Shared | None
+    cap: int | None  # in bytes
+    default: object
+
+
+@cache
+def declared(holder: type[Struct]) -> tuple[Declared, ...]:
+    """Each field of a fact or thread. Undeclared text is masked and capped as a detail is."""
+    found = []
+    for field in fields(holder):
+        marks = _marks(field.type)
+        shared = next((mark for mark in marks if type(mark) is Shared), None)
+        fallback = Cap(2) if shared is None and str in marks else None
+        cap = next((mark for mark in marks if type(mark) is Cap), fallback)
+        limit = cap.kilobytes * 1024 if cap else None
+        found.append(Declared(field.name, shared, limit, field.default))
+    return tuple(found)
+
+
+def _marks(hint: object) -> list[object]:
+    return [hint, *(mark for part in get_args(hint) for mark in _marks(part))]
 
 
 def natural_key(client_id: str, context: object) -> str:

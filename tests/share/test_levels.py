@@ -4,10 +4,11 @@ import sqlite3
 import pytest
 
 from agent_record.api.metadata import SCHEMA
-from agent_record.facts import AnyFact, Call, Thread
+from agent_record.facts import AnyFact, Call, Thread, declared
 from agent_record.share import fields, view
 from agent_record.share.levels import COLUMNS, Texts
 from agent_record.share.options import Sharing
+from agent_record.text.prepare import protect
 from tests.share.support import view_rows
 from tests.support import ClaudeSession, ingest_home, rows
 
@@ -26,9 +27,14 @@ def test_every_column_is_decided():
 
 
 def test_every_field_of_a_fact_is_decided():
-    holders = (*AnyFact.__args__, Thread)
-    decided = {holder: set(names) for holder, names in fields.FIELDS.items()}
-    assert decided == {holder: set(holder.__struct_fields__) for holder in holders}
+    """Give a new field one of the types at the top of facts.py, or snapshots will lack it."""
+    undecided = [
+        f"{holder.__name__}.{field.name}"
+        for holder in (*AnyFact.__args__, Thread)
+        for field in declared(holder)
+        if field.shared is None
+    ]
+    assert undecided == []
 
 
 def test_a_new_column_is_private(small, monkeypatch):
@@ -38,13 +44,17 @@ def test_a_new_column_is_private(small, monkeypatch):
     assert view_rows(small, "select reply, mood from tasks", text="full") == [("Fixed.", None)]
 
 
-def test_a_new_field_is_private(monkeypatch):
-    monkeypatch.delitem(fields.FIELDS[Call], "script")
-    call = Call("key", 1, "id", "Bash", script="undecided")
-    fields._restricted.cache_clear()
+def test_a_field_that_declares_nothing_is_masked_capped_and_private():
+    class Later(Call):
+        note: str | None = None
+        size: int = 0
+
+    call = Later("key", 1, "id", "Bash", note=f"PASSWORD=hunter2Swordfish {'. ' * 5000}", size=3)
+    protect(call)
+    assert "hunter2" not in call.note
+    assert len(call.note) <= 2048
     fields.restrict(call, Texts("full", str))
-    fields._restricted.cache_clear()
-    assert call == Call("key", 1, "id", "Bash")
+    assert call == Later("key", 1, "id", "Bash")
 
 
 def test_the_view_has_the_derived_tables_and_their_indexes_alone(small, tmp_path):

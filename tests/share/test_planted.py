@@ -7,13 +7,13 @@ from urllib.parse import quote
 import pytest
 
 from agent_record.share.options import LEVELS
-from agent_record.text.prepare import ERROR_BYTES
 from agent_record.times import to_iso
 from tests.share.support import snapshot, snapshot_bytes, view_rows, view_tables
 from tests.support import ClaudeSession, ingest_home, rows, run
 
 USER, HOST, STRANGER = "zorblatt", "quuxbook", "wumpuson"
 TOKEN = "ghp_" + "Xk29fLq0" * 4 + "Zp7w"
+ERROR_BYTES = 4096
 PASSWORD = "hunter2Swordfish"
 # Each word, with the first level that may show it.
 WORDS = {

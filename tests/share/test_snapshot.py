@@ -6,8 +6,7 @@ import pytest
 import yaml
 from datasette.app import Datasette
 
-from agent_record.share.fields import FIELDS
-from agent_record.share.levels import Kind
+from agent_record.facts import Shared, declared
 from agent_record.share.options import LEVELS
 from agent_record.store.parts import Provenance, unpack
 from agent_record.times import to_iso
@@ -30,9 +29,9 @@ def fact_texts(db):
     for (blob,) in rows(db, "select facts from _parts"):
         thread = unpack(blob)
         for holder in (thread, *thread.facts):
-            for name, kind in FIELDS[type(holder)].items():
+            for name, kind, *_ in declared(type(holder)):
                 value = getattr(holder, name)
-                if kind not in (Kind.STRUCTURE, Kind.NAME) and isinstance(value, str):
+                if kind not in (Shared.STRUCTURE, Shared.NAME) and isinstance(value, str):
                     yield value
 
 

@@ -2,49 +2,16 @@
 
 import re
 from collections.abc import Iterable
+from functools import cache
 from typing import Literal
 
-from agent_record.facts import (
-    AnyFact,
-    Call,
-    Damage,
-    Gate,
-    Prompt,
-    Response,
-    Result,
-    Say,
-    Skill,
-    Spawn,
-    Thread,
-    Title,
-    Verdict,
-)
+from agent_record.facts import AnyFact, Call, Prompt, Say, Thread, declared
 from agent_record.text.git import git_subcommands
 from agent_record.text.masking import mask
 
-MESSAGE_BYTES = 16 * 1024
-ERROR_BYTES = 4 * 1024
-DETAIL_BYTES = 2 * 1024
 QUESTION_WINDOW = 300
 GO_AHEAD_LENGTH = 80
 CUT = "\n[…]\n"
-
-# Every field that holds text which a person or a model wrote, with its cap.
-TEXT_FIELDS: dict[type, tuple[tuple[str, int], ...]] = {
-    Prompt: (("text", MESSAGE_BYTES),),
-    Say: (("text", MESSAGE_BYTES),),
-    Call: (("detail", DETAIL_BYTES), ("target", DETAIL_BYTES), ("agent_type", DETAIL_BYTES)),
-    Result: (("error", ERROR_BYTES), ("target", DETAIL_BYTES)),
-    Skill: (("name", DETAIL_BYTES),),
-    Spawn: (("error", ERROR_BYTES), ("agent_type", DETAIL_BYTES), ("name", DETAIL_BYTES)),
-    Gate: (("name", DETAIL_BYTES), ("reason", DETAIL_BYTES), ("repo", DETAIL_BYTES)),
-    Verdict: (("repo", DETAIL_BYTES),),
-    Damage: (("detail", DETAIL_BYTES),),
-    Title: (("text", DETAIL_BYTES),),
-    Thread: tuple(
-        (name, DETAIL_BYTES) for name in ("title", "project", "branch", "agent_type", "name")
-    ),
-}
 
 _CORRECTION = re.compile(
     r"(no|don['\u2019]?t|do\s+not|stop|wait|actually|instead|why|not|wrong|undo|revert|but"
@@ -61,8 +28,6 @@ _WORKTREE = re.compile(r"[/\\]\.(?:claude[/\\])?worktrees[/\\]")
 
 def prepare_facts(facts: Iterable[AnyFact]) -> None:
     for fact in facts:
-        if type(fact) is Response or (type(fact) is Result and not (fact.error or fact.target)):
-            continue  # most facts, and they have no text
         if type(fact) is Call:
             if fact.shell and fact.detail:
                 fact.git, fact.git_nested = git_subcommands(fact.detail)
@@ -90,15 +55,17 @@ def protect_thread(thread: Thread) -> None:
 
 def protect(holder: AnyFact | Thread) -> None:
     """Mask, and only then cap, so that no secret is cut in two and missed."""
-    for name, limit in TEXT_FIELDS.get(type(holder), ()):
+    for name, limit in _capped(type(holder)):
         if text := getattr(holder, name):
-            setattr(holder, name, cap(mask(text), limit))
-    if type(holder) is Call:
-        if holder.skills:
-            holder.skills = tuple(map(mask, holder.skills))
-        if holder.git or holder.git_nested:
-            holder.git = holder.git and mask(holder.git)
-            holder.git_nested = holder.git_nested and mask(holder.git_nested)
+            if type(text) is str:
+                setattr(holder, name, cap(mask(text), limit))
+            else:
+                setattr(holder, name, tuple(cap(mask(each), limit) for each in text))
+
+
+@cache
+def _capped(holder: type[AnyFact | Thread]) -> list[tuple[str, int]]:
+    return [(field.name, field.cap) for field in declared(holder) if field.cap]
 
 
 def cap(text: str, limit: int) -> str:
