@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from agent_record.api.metadata import metadata_file
 from agent_record.errors import UserError
-from agent_record.link.copies import Copies
 from agent_record.share.options import Level, Sharing
 from agent_record.share.output import replacing, starts_with
 from agent_record.share.threads import shared_threads
@@ -62,14 +61,13 @@ def _copy_facts(
 ) -> None:
     selection, texts = decide(record, sharing)
     families = Families(record)
-    copies = Copies(record, families)
     sessions = set(selection.tasks)
     if sharing.is_everything:  # damaged lines that belong to no session that was read
         sessions.update(each or "" for (each,) in record.execute("select session from gaps"))
     # A snapshot of a snapshot has no more text than the first had.
     provenances = dict(record.execute("select thread, min(provenance) from _parts group by 1"))
     for session in sorted(sessions):
-        threads = [copies.own_work(member) for member in families.members(session)]
+        threads = [families.own_work(member) for member in families.members(session)]
         for thread in shared_threads(threads, families, selection, texts):
             thread.host = host if thread.client else None
             provenance = max(PROVENANCES[sharing.text], provenances.get(thread.id, 0))

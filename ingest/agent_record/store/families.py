@@ -1,12 +1,17 @@
-"""Which top-level session each thread runs under."""
+"""How stored threads are related: which session each runs under, and which share history."""
 
 import sqlite3
+
+from agent_record.facts import Thread
+from agent_record.link.copies import Owners
+from agent_record.store.threads import load_thread
 
 
 class Families:
     def __init__(self, db: sqlite3.Connection) -> None:
         self.db = db
         self._roots: dict[str, str] = {}
+        self._owners: dict[int | None, Owners] = {None: Owners((), self.root)}
 
     def parent(self, thread: str) -> str | None:
         """The least doubtful one. For `<id>@<root>` it is the root."""
@@ -43,3 +48,17 @@ class Families:
             [root],
         ).fetchall()
         return [root, *(each for (each,) in below if each != root and self.root(each) == root)]
+
+    def copy_group(self, thread: str) -> int | None:
+        row = self.db.execute("select copy_group from _threads where id = ?", [thread]).fetchone()
+        return row[0] if row else None
+
+    def copies(self, group: int | None) -> list[str]:
+        rows = self.db.execute("select id from _threads where copy_group = ? order by id", [group])
+        return [thread for (thread,) in rows]
+
+    def own_work(self, thread: str) -> Thread:
+        if (group := self.copy_group(thread)) not in self._owners:
+            threads = (load_thread(self.db, each) for each in self.copies(group))
+            self._owners[group] = Owners(threads, self.root)
+        return self._owners[group].own_work(load_thread(self.db, thread))

@@ -2,7 +2,6 @@
 
 import sqlite3
 
-from agent_record.link.copies import Copies
 from agent_record.link.rows import SessionRows
 from agent_record.store.facts import Store
 from agent_record.store.families import Families
@@ -17,12 +16,11 @@ from agent_record.sync.relink import Linker
 def forget(db: sqlite3.Connection, session: str) -> bool:
     """Commits. False if a reader kept old pages in the WAL, which the next ingest will clear."""
     store, families, linker = Store(db), Families(db), Linker(db)
-    copies = Copies(db, families)
     members = families.members(session)
     for member in members:
-        own_work = copies.own_work(member)
+        own_work = families.own_work(member)
         store.forgotten.add_thread(own_work, load_thread(db, own_work.continues or ""))
-    related = _related(db, copies, session, members)
+    related = _related(db, families, session, members)
 
     for member in members:
         _erase(store, member)
@@ -36,10 +34,12 @@ def forget(db: sqlite3.Connection, session: str) -> bool:
     return not setting(db, "must_scrub")
 
 
-def _related(db: sqlite3.Connection, copies: Copies, session: str, members: list[str]) -> set[str]:
+def _related(
+    db: sqlite3.Connection, families: Families, session: str, members: list[str]
+) -> set[str]:
     """The threads that may hold a copy of the session's work, or its id."""
-    groups = {group for each in members if (group := copies.group(each)) is not None}
-    related = {thread for group in groups for thread in copies.members(group)}
+    groups = set(map(families.copy_group, members))
+    related = {thread for group in groups for thread in families.copies(group)}
     successors = db.execute("select id from sessions where continues = ?", [session])
     return related.union(each for (each,) in successors).difference(members)
 

@@ -2,7 +2,6 @@
 
 import sqlite3
 
-from agent_record.link.copies import Copies
 from agent_record.link.prices import Prices
 from agent_record.link.rows import SessionRows
 from agent_record.link.session import link_session
@@ -18,23 +17,21 @@ class Linker:
 
     def link_all(self) -> None:
         families = Families(self.db)
-        copies = Copies(self.db, families)
         threads = set(self._unlinked())
-        for group in {copies.group(thread) for thread in threads}:
-            threads.update(copies.members(group) if group is not None else ())
-        self._link({families.root(thread) for thread in threads}, families, copies)
+        for group in {families.copy_group(thread) for thread in threads}:
+            threads.update(families.copies(group))
+        self._link({families.root(thread) for thread in threads}, families)
         self.db.execute("delete from _unlinked")
         self.tables.finish()
 
     def link_settled(self, threads: set[str], still_reading: set[str]) -> None:
         """Get ahead while files are being read, on sessions that are unlikely to change again."""
         families = Families(self.db)
-        copies = Copies(self.db, families)
         roots = {families.root(each) for each in threads}
         for root in sorted(roots - {families.root(each) for each in still_reading}):
             members = families.members(root)
-            if all(copies.group(each) is None for each in members):
-                self._link({root}, families, copies)
+            if all(families.copy_group(each) is None for each in members):
+                self._link({root}, families)
                 self.db.executemany(
                     "delete from _unlinked where thread = ?", [[each] for each in members]
                 )
@@ -47,7 +44,7 @@ class Linker:
     def _unlinked(self) -> list[str]:
         return [thread for (thread,) in self.db.execute("select thread from _unlinked")]
 
-    def _link(self, roots: set[str], families: Families, copies: Copies) -> None:
+    def _link(self, roots: set[str], families: Families) -> None:
         queue = sorted(roots, reverse=True)
         while queue:
             root = queue.pop()
@@ -55,7 +52,7 @@ class Linker:
             for left in self._take_from_other_roots(root, members):
                 self.tables.replace(left, SessionRows())
                 queue.append(families.root(left))
-            threads = [copies.own_work(member) for member in members]
+            threads = [families.own_work(member) for member in members]
             self.tables.replace(root, link_session(threads, self.prices.cost))
 
     def _take_from_other_roots(self, root: str, members: list[str]) -> set[str]:
