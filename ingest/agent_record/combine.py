@@ -115,7 +115,7 @@ def drop_passing_remarks(facts: list[AnyFact]) -> list[AnyFact]:
         fact = facts[index]
         if type(fact) is Say:
             if is_superseded and fact.text is not None:
-                facts[index] = Say(fact.key, fact.at, None)
+                facts[index] = Say(fact.key, fact.at, None, size=fact.size)
             is_superseded = True
         elif type(fact) is Prompt:
             is_superseded = False

@@ -8,7 +8,7 @@ A field's type declares its cap and what may be shared of it. One that declares 
 
 from enum import Enum, auto
 from functools import cache
-from typing import Annotated, Literal, NamedTuple, get_args
+from typing import Annotated, Any, Literal, NamedTuple, get_args
 
 from msgspec import Meta, Struct
 from msgspec.structs import fields
@@ -49,6 +49,9 @@ Error = Annotated[str, Shared.ERROR, Cap(4)]
 Detail = Annotated[str, Shared.BODY, Cap(2)]
 Message = Annotated[str, Shared.BODY, Cap(16)]
 Nickname = Annotated[str, Shared.STRUCTURE, Cap(2)]  # shared as a digest
+# Whole text that a reader gives. text.content takes it off the fact, which is stored without it.
+Content = Annotated[str, Shared.PRIVATE]
+Size = Count  # bytes of text that the model wrote or was given. Set by text.content if left out
 
 
 class Fact(Struct, array_like=True, gc=False):
@@ -86,6 +89,7 @@ class Prompt(Fact, tag=1):
     # Set by text.prepare.
     opens_as: Annotated[Literal["correction", "go_ahead"] | None, Shared.STRUCTURE] = None
     cwd: Place | None = None  # the folder that the agent was in
+    size: Size | None = None
 
 
 class Say(Fact, tag=2):
@@ -93,6 +97,7 @@ class Say(Fact, tag=2):
 
     text: Message | None
     asks: Flag = False  # set by text.prepare
+    size: Size | None = None
 
 
 class Response(Fact, tag=3):
@@ -112,6 +117,7 @@ class Response(Fact, tag=3):
     includes: tuple[Id, ...] = ()  # threads whose usage between `at` and `ended` is in this
     # The part of `cache_write` that is kept, and priced, for an hour.
     cache_write_hour: Annotated[int, Shared.STRUCTURE] = 0
+    miss_reason: Name | None = None  # the client's own word for why the cache was missed
 
 
 TOKEN_COUNTS = ("input", "cache_read", "cache_write", "output")  # a Response's
@@ -135,6 +141,11 @@ class Call(Fact, tag=4):
     awaits_agents: Flag = False  # its time is spent waiting for subagents
     began_running: Flag = False  # `at` is when it ran, which beats when it was asked for
     cwd: Place | None = None  # where it ran, if that is not the thread's project
+    input: Annotated[Any, Shared.PRIVATE] = None  # content: its arguments as decoded JSON, or text
+    diff: Content | None = None  # the change that it asks for, as unified text
+    size: Size | None = None
+    input_hash: Count | None = None  # equal for equal inputs. Set by text.content
+    is_instant: Flag = False  # a local file tool, which takes no time once it is allowed
 
 
 class Result(Fact, tag=5):
@@ -144,6 +155,14 @@ class Result(Fact, tag=5):
     code: Name | None = None  # the kind of refusal
     gate: Name | None = None  # the hook that blocked it
     target: Place | None = None  # where only the result names the file
+    output: Content | None = None  # `error` stands in for it. See `text.content.binary` for images
+    diff: Content | None = None  # the client's own, which beats the call's
+    size: Size | None = None
+    ran_ms: Milliseconds | None = None  # how long it really ran, where the client times that
+    approval_ms: Milliseconds | None = None  # where the client times the permission prompt
+    was_asked: Flag | None = None  # whether there was such a prompt, where the client says
+    hides_failure: Flag = False  # it is ok, but reports a failure. Set by text.content
+    skill_hash: Id | None = None  # of the skill that the call read. Set by text.content
 
 
 class Skill(Fact, tag=6):
@@ -151,6 +170,7 @@ class Skill(Fact, tag=6):
 
     name: Label
     how: Annotated[Literal["user", "preload"], Shared.STRUCTURE]
+    skill_hash: Id | None = None  # see `text.content.skill_hash`
 
 
 class Compaction(Fact, tag=7):
@@ -199,6 +219,21 @@ class Anchor(Fact, tag=13):
     """A line that holds nothing else, but that a Title may point to."""
 
 
+class Thinking(Fact, tag=14):
+    """Reasoning that can be read."""
+
+    text: Content | None
+    size: Size | None = None
+
+
+class Injection(Fact, tag=15):
+    """Text that the client added to the context, and that no Prompt or Result holds."""
+
+    size: Size
+    call: Id | None = None  # the call that brought it, as a Skill call brings the skill's body
+    skill_hash: Id | None = None  # when it is a skill's body
+
+
 AnyFact = (
     Prompt
     | Say
@@ -213,6 +248,8 @@ AnyFact = (
     | Damage
     | Title
     | Anchor
+    | Thinking
+    | Injection
 )
 
 

@@ -1,11 +1,11 @@
 """The one pass that sees whole text: it judges prompts, finds git, masks and caps."""
 
 import re
-from collections.abc import Iterable
 from functools import cache
 from typing import Literal
 
 from agent_record.facts import AnyFact, Call, Prompt, Say, Thread, declared
+from agent_record.text.content import take_content
 from agent_record.text.git import git_subcommands
 from agent_record.text.masking import mask
 
@@ -26,7 +26,8 @@ _GO_AHEAD = re.compile(
 _WORKTREE = re.compile(r"[/\\]\.(?:claude[/\\])?worktrees[/\\]")
 
 
-def prepare_facts(facts: Iterable[AnyFact]) -> None:
+def prepare_facts(facts: list[AnyFact]) -> None:
+    take_content(facts)
     for fact in facts:
         if type(fact) is Call:
             if fact.shell and fact.detail:
