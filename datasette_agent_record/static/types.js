@@ -1,4 +1,4 @@
-// The JSON that the pages are drawn from. The structs in ../pages/ define it. No page loads this file.
+// The JSON that the pages are drawn from. The structs in api/pages/ define it. No page loads this file.
 
 /**
  * @typedef {object} Spend
@@ -41,6 +41,11 @@
  *   failed_calls: number,
  * }} Agent
  *
+ * @typedef {[
+ *   id: string, depth: number, agent: number, step: string, name: string | null,
+ *   label: string | null, start: number, ms: number | null, outcome: string | null, gate?: string,
+ * ]} TraceRow
+ *
  * @typedef {object} Trace
  * @property {Session} session
  * @property {TaskSummary} task
@@ -49,7 +54,7 @@
  *   of: number, model_ms: number, tool_ms: number, subagent_ms: number, waiting_ms: number,
  * }} detail
  * @property {Gap[]} gaps
- * @property {any[][]} rows
+ * @property {TraceRow[]} rows
  * @property {Agent[]} agents
  * @property {{starts: number[], sizes: number[], agents: number[], peak: number}} context
  * @property {[number, number][]} waits
@@ -67,7 +72,7 @@
  *   excerpt: string,
  * }} Hit
  *
- * @typedef {{value: string, label: string | null, count: number}} FacetValue
+ * @typedef {{value: string, label?: string | null, count: number}} FacetValue
  *
  * @typedef {object} Overview
  * @property {number} recorded

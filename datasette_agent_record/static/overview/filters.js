@@ -57,7 +57,7 @@ export function dateFilter(query) {
     el("input", { type: "date", name, value: query.get(name), "aria-label": `${label} (UTC)` });
   function onsubmit(event) {
     event.preventDefault();
-    location.assign(changed(Object.fromEntries(new FormData(event.target))));
+    location.assign(changed({ since: event.target.since.value, until: event.target.until.value }));
   }
   const apply = el("button", null, "Apply");
   return el(

@@ -3,7 +3,7 @@
 import { el, redraw } from "../shared/dom.js";
 import * as format from "../shared/format.js";
 import { main, place, runPage } from "../shared/frame.js";
-import { currentQuery, link, sessionLink, taskLink } from "../shared/links.js";
+import { currentQuery, FORMATS, link, sessionLink, taskLink } from "../shared/links.js";
 import { downloadButton } from "../site/downloads.js";
 import { contents, file } from "../site/files.js";
 
@@ -46,17 +46,19 @@ function grid({ columns, rows }, shown) {
   // A floor is shown as ≥ on its figure, and needs no column.
   const drawn = columns
     .filter((column) => column !== "output_is_floor" && column !== "cost_is_floor")
-    .map((column) => [column, isFigure(column) ? ".figure" : ""]);
+    .map((column) => [column, isFigure(column) ? "figure" : null]);
   const heading = (column) => column.replace(/(^|_)ms$/, " time").replaceAll("_", " ");
   function line(cells) {
     const row = Object.fromEntries(columns.map((column, at) => [column, cells[at]]));
     return el(
       "tr",
       null,
-      drawn.map(([column, style]) => el(`td${style}`, null, cell(column, row))),
+      drawn.map(([column, style]) => el("td", { class: style }, cell(column, row))),
     );
   }
-  const head = drawn.map(([column, style]) => el(`th${style}`, { scope: "col" }, heading(column)));
+  const head = drawn.map(([column, style]) =>
+    el("th", { class: style, scope: "col" }, heading(column)),
+  );
   const body = el("tbody", null, rows.slice(0, shown).map(line));
   const table = el("table", null, el("thead", null, el("tr", null, head)), body);
   return el("div.scroller", { tabindex: 0, role: "region", "aria-label": "Rows" }, table);
@@ -64,7 +66,7 @@ function grid({ columns, rows }, shown) {
 
 function draw([report, table], shown = ROWS) {
   place(report.title);
-  const downloads = ["json", "csv"].map((kind) => downloadButton(name, kind, () => table));
+  const downloads = FORMATS.map((kind) => downloadButton(name, kind, () => table));
   const onclick = () => draw([report, table], shown * 4);
   const defaults =
     "A static site has this query’s result for its default parameters only, not yours.";

@@ -3,32 +3,34 @@
 /** @typedef {Node | string | number | null | undefined | false | Child[]} Child */
 
 /**
- * @param {string} tag With any classes, as "span.badge.failed".
- * @param {Record<string, any> | null} [attributes] Those named "on..." are listeners.
+ * @template {keyof HTMLElementTagNameMap} Name
+ * @param {Name | `${Name}.${string}`} tag With any classes, as "span.badge.failed".
+ * @param {Record<string, unknown> | null} [attributes] Those named "on..." are listeners.
  * @param {...Child} children
- * @returns {HTMLElement}
  */
 export function el(tag, attributes, ...children) {
   const [name, ...classes] = tag.split(".");
-  const element = document.createElement(name);
+  const element = document.createElement(/** @type {Name} */ (name));
   if (classes.length) element.className = classes.join(" ");
   for (const key in attributes) {
     const value = attributes[key];
-    if (key.startsWith("on")) element.addEventListener(key.slice(2), value);
-    else if (value != null) element.setAttribute(key, value);
+    if (value instanceof Function) element.addEventListener(key.slice(2), (it) => value(it));
+    else if (value != null) element.setAttribute(key, String(value));
   }
   element.append(...present(children));
   return element;
 }
 
-/** @param {Child[]} children */
-function present(children) {
-  return children.flat(Infinity).filter(Boolean);
+/** @param {Child} child @returns {(Node | string)[]} */
+function present(child) {
+  if (Array.isArray(child)) return child.flatMap(present);
+  return child ? [child instanceof Node ? child : String(child)] : [];
 }
 
 /**
  * Set CSS properties through the CSSOM, which a strict Content-Security-Policy allows.
- * @param {HTMLElement} element
+ * @template {HTMLElement | SVGElement} Styled
+ * @param {Styled} element
  * @param {Record<string, string | number>} properties
  */
 export function styled(element, properties) {
@@ -45,8 +47,9 @@ export const percent = (fraction) => `${(fraction * 100).toFixed(3)}%`;
  * @param {...Child} children
  */
 export function redraw(parent, ...children) {
-  const controls = () => [...parent.querySelectorAll("a, button, summary")];
-  const focused = controls().indexOf(document.activeElement);
+  const controls = () =>
+    /** @type {HTMLElement[]} */ ([...parent.querySelectorAll("a, button, summary")]);
+  const focused = controls().findIndex((it) => it.isSameNode(document.activeElement));
   parent.replaceChildren(...present(children));
   if (focused >= 0) controls()[focused]?.focus({ preventScroll: true });
 }
@@ -90,7 +93,7 @@ export function clamped(key, element) {
 /**
  * A definition list of the pairs that have a value.
  * @param {string} className
- * @param {[Child, Child][]} pairs
+ * @param {Child[][]} pairs
  */
 export function definitions(className, pairs) {
   const filled = pairs.filter(([, value]) => value);

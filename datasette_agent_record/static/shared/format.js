@@ -41,6 +41,7 @@ export function duration(ms) {
   return `${Math.floor(hours / 24)}d ${hours % 24}h`;
 }
 
+/** @satisfies {Record<string, Intl.DateTimeFormatOptions>} */
 const TIME_STYLES = {
   day: { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" },
   full: { dateStyle: "medium", timeStyle: "short" },
@@ -51,7 +52,7 @@ const timeFormats = {};
 /**
  * Local time, with UTC on hover.
  * @param {string | number} when
- * @param {keyof TIME_STYLES} style
+ * @param {keyof typeof TIME_STYLES} style
  */
 export function time(when, style) {
   const date = new Date(when);

@@ -20,7 +20,10 @@ const status = el("span.status", { role: "status" });
  */
 export function place(title, ...trail) {
   document.title = `${title} · Agent record`;
-  const icon = el("img", { src: document.querySelector("link[rel=icon]").href, alt: "" });
+  const icon = el("img", {
+    src: document.querySelector("link[rel=icon]").getAttribute("href"),
+    alt: "",
+  });
   const home = el("a.brand", { href: link("overview") }, icon, el("span", null, "Agent record"));
   redraw(
     crumbs,

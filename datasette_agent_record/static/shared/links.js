@@ -4,7 +4,9 @@ const base = new URL(`${document.body.dataset.base}/`, location.href);
 
 export const isLive = document.body.dataset.source === "live";
 
-/** @typedef {Record<string, string | number | null | undefined>} Parameters */
+export const FORMATS = /** @type {const} */ (["json", "csv"]);
+
+/** @typedef {Record<string, string | number | false | null | undefined>} Parameters */
 
 /**
  * @param {string} page
@@ -12,7 +14,8 @@ export const isLive = document.body.dataset.source === "live";
  */
 export function link(page, parameters = {}) {
   const url = new URL(page, base);
-  url.search = new URLSearchParams(Object.entries(parameters).filter(([, value]) => value));
+  const given = Object.entries(parameters).filter(([, value]) => value);
+  url.search = String(new URLSearchParams(given.map(([name, value]) => [name, String(value)])));
   return url.href;
 }
 

@@ -3,7 +3,7 @@
 import { el } from "../shared/dom.js";
 
 /**
- * @typedef {{columns: string[], rows: any[][], in_csv: Record<string, string>}} Table
+ * @typedef {{columns: string[], rows: (string | number | null)[][], in_csv: Record<string, string>}} Table
  *   `in_csv` spells the cells that a spreadsheet would run as formulas.
  */
 

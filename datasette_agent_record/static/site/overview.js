@@ -56,7 +56,7 @@ export async function overview(query) {
   const kept = new Set(tasks.map(key));
   const keptHits = (hits ?? []).filter((hit) => kept.has(key(hit)));
   const rows = /^\d+$/.test(query.get("rows"))
-    ? Math.min(query.get("rows"), limits.most_rows)
+    ? Math.min(Number(query.get("rows")), limits.most_rows)
     : limits.rows;
   const days = [...Map.groupBy(tasks, (task) => task.at.slice(0, 10))];
   const priced = tasks.filter((task) => task.cost);

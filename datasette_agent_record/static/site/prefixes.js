@@ -34,10 +34,10 @@ export async function resolveSession(prefix) {
   const lower = typed.toLowerCase();
   const found = new Map();
   for (const bare of new Set([lower, lower.replace(/^session_/, "") || lower])) {
-    const spellings = [[bare, false]];
+    const spellings = [{ start: bare, subagentsOnly: false }];
     if ("agent-".startsWith(bare.slice(0, 6).replace("_", "-")))
-      spellings.push([bare.slice(6), true]);
-    for (const [start, subagentsOnly] of spellings) {
+      spellings.push({ start: bare.slice(6), subagentsOnly: true });
+    for (const { start, subagentsOnly } of spellings) {
       for (const name of await namesStartingWith(start)) {
         if (subagentsOnly && name.id === name.root) continue;
         const isWhole = [start, `${start}@${name.root.toLowerCase()}`].includes(
@@ -82,7 +82,7 @@ export function resolveTask(name, tasks, prefix) {
   const typed = (isSubagent ? name.task : prefix?.trim()) || tasks.at(-1).task;
   const lower = typed.toLowerCase();
   const choices = tasks.map(({ task: id, at, prompt: title }) => {
-    return { id, at, title, distance: (id !== typed) + (id.toLowerCase() !== lower) };
+    return { id, at, title, distance: id === typed ? 0 : id.toLowerCase() === lower ? 1 : 2 };
   });
   const found = choices.filter(({ id }) => id.toLowerCase().startsWith(lower));
   if (!found.length) {

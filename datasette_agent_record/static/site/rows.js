@@ -1,19 +1,23 @@
 // The rows of queries/trace.sql, laid out from a task's published steps. Publishing them as well
 // would double the site's size and the time to write it. A test holds the two to the same rows.
 
-const always = () => true;
 const when = (phase, step) => (event) => event.phase === phase && (!step || event.step === step);
 
-/** Each column, with the rows that fill it and, where the name differs, the field that it shows. */
+/** @typedef {[name: string, fills: (event: {phase: string, step: string}) => boolean, field?: string]} Column */
+
+/** @param {Column[1]} fills @param {...string} names @returns {Column[]} */
+const each = (fills, ...names) => names.map((name) => [name, fills]);
+
+/** Each column, the rows that fill it and any other name of its field. @type {Column[]} */
 const COLUMNS = [
-  ...["at", "session", "parent", "task", "seq", "step", "phase"].map((name) => [name, always]),
-  ...["ms", "outcome", "code", "error"].map((name) => [name, when("ended")]),
+  ...each(() => true, "at", "session", "parent", "task", "seq", "step", "phase"),
+  ...each(when("ended"), "ms", "outcome", "code", "error"),
   ["name", ({ step }) => step === "tool" || step === "skill"],
   ["call", (event) => event.step === "tool" || when("started", "skill")(event)],
   ["agentType", when("started", "agent"), "agent_type"],
   ["model", when("started", "agent")],
   ["target", when("started", "tool")],
-  ...["git", "how", "repo"].map((name) => [name, when("started")]),
+  ...each(when("started"), "git", "how", "repo"),
   ["verdict", when("ended")],
   ["gate", when("started", "gate")],
   ["inputTokens", when("ended"), "input_tokens"],
@@ -44,7 +48,7 @@ export function traceRows({ task, agents, rows, subagent }, details) {
       const edge = step === "agent" ? (phase === "started" ? -1 : 1) : 0;
       const level = edge > 0 ? -depths.get(session) : depths.get(session);
       const order = [at, edge, level, session, written ?? -Infinity, phase === "ended"];
-      return { ...fields, task: task.task, at, phase, order };
+      return { ...fields, task: task.task, at, phase, order, seq: 0 };
     }
     const started = event("started", start, fields.start_order);
     return ms === null ? [started] : [started, event("ended", start + ms, fields.end_order)];

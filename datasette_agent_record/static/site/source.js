@@ -14,7 +14,6 @@ async function named(prefix) {
   return { name, ...(await file(name.file))[name.root] };
 }
 
-/** @param {"trace" | "details"} kind */
 async function part({ name, files }, task, kind) {
   return (await file(files[task][kind]))[`${name.root} ${task}`];
 }

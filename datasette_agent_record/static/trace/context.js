@@ -74,7 +74,7 @@ export class ContextChart {
 
   /** Say which response is under the pointer. @param {number} x */
   #read(x) {
-    const away = ([column]) => Math.abs(column - x);
+    const away = (entry) => Math.abs(entry[0] - x);
     const near = this.#columns
       .flatMap((columns) => [...columns])
       .filter((it) => away(it) < REACH_PX);

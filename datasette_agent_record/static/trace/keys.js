@@ -7,7 +7,8 @@ const PAGE_OF_LINES = 20;
 
 /** @typedef {import("./timeline.js").Timeline} Timeline */
 
-const follow = (rel) => document.querySelector(`a[rel=${rel}]`)?.click();
+const press = (selector) => /** @type {HTMLElement} */ (document.querySelector(selector))?.click();
+const follow = (rel) => press(`a[rel=${rel}]`);
 
 /** @type {[string, Record<string, (timeline: Timeline) => void>][]} */
 const SHORTCUTS = [
@@ -17,7 +18,7 @@ const SHORTCUTS = [
   ["Zoom in, out", { "+": (t) => zoomAtSelection(t, 2), "-": (t) => zoomAtSelection(t, 1 / 2) }],
   ["Pan left, right", { a: (t) => t.ruler.pan(-0.2), d: (t) => t.ruler.pan(0.2) }],
   ["Fit the step, the task", { f: (t) => t.ruler.fit(t.selected), 0: (t) => t.ruler.fit() }],
-  ["Copy a link to the step", { c: (t) => t.panel.element.querySelector(".copy")?.click() }],
+  ["Copy a link to the step", { c: () => press(".panel .copy") }],
   ["Previous, next task", { "[": () => follow("prev"), "]": () => follow("next") }],
   ["Close the step", { Escape: () => go({ select: null }) }],
   ["These keys", { "?": () => keyHelp.togglePopover() }],
@@ -55,8 +56,8 @@ export const keyHelp = el(
 /** @param {Timeline} timeline */
 export function listenForKeys(timeline) {
   addEventListener("keydown", (event) => {
-    if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input")) return;
-    if (!timeline.element.isConnected) return;
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.target instanceof HTMLInputElement || !timeline.element.isConnected) return;
     if (event.key === "Escape" && keyHelp.matches(":popover-open")) return;
     const inList =
       event.target === timeline.waterfall.element ||
@@ -77,7 +78,7 @@ export function zoomAtSelection({ ruler, selected }, factor) {
 /** @param {Timeline} timeline */
 const position = ({ waterfall, selected }) => waterfall.indexOf(selected?.id);
 
-/** @param {Timeline} timeline @param {number} lines */
+/** @param {Timeline} timeline @param {number} by */
 function move(timeline, by) {
   const { lines, element } = timeline.waterfall;
   const line = lines[Math.min(Math.max(position(timeline) + by, 0), lines.length - 1)];

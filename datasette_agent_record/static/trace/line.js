@@ -51,6 +51,9 @@ export function lineKey({ row, depth, hasChildren, isOpen }) {
   ].join();
 }
 
+/** @param {HTMLElement} element */
+const markOf = (element) => /** @type {HTMLElement} */ (element.lastChild.lastChild);
+
 // Copying this is several times quicker than building each of a thousand lines.
 const BLANK = el(
   "div",
@@ -68,23 +71,23 @@ const BLANK = el(
 
 /** @param {import("./model.js").Line} line */
 export function lineElement({ row, depth, hasChildren, isOpen }) {
-  const element = BLANK.cloneNode(true);
+  const element = /** @type {HTMLElement} */ (BLANK.cloneNode(true));
   element.id = `row-${row.id}`;
   element.className = `line ${kindClasses(row).replaceAll(".", " ")}`;
   element.setAttribute(row.step === "message" ? "data-message" : "data-step", row.id);
-  element.setAttribute("aria-level", depth + 1);
-  if (hasChildren) element.setAttribute("aria-expanded", isOpen);
+  element.setAttribute("aria-level", String(depth + 1));
+  if (hasChildren) element.setAttribute("aria-expanded", String(isOpen));
 
-  const who = styled(element.firstChild, { "--depth": Math.min(depth, DEEPEST_INDENT) });
+  const who = styled(element.querySelector("div"), { "--depth": Math.min(depth, DEEPEST_INDENT) });
   const ms = who.lastChild;
-  const what = ms.previousSibling;
+  const what = who.querySelector("span");
   what.firstChild.textContent = rowName(row);
   what.title = what.lastChild.textContent = label(row) ?? "";
   ms.textContent = (isSpan(row) ? row.ms !== null && duration(row.ms) : kindWord(row)) || "";
   const badge = outcomeBadge(row);
   if (badge) ms.before(badge);
   const span = row.ms === null ? "span open" : "span";
-  element.lastChild.firstChild.className = isSpan(row) ? span : "glyph";
+  markOf(element).className = isSpan(row) ? span : "glyph";
   return element;
 }
 
@@ -103,7 +106,7 @@ function kindWord(row) {
  * @param {import("./scale.js").View} view
  */
 export function placeMark(element, row, view) {
-  const { style } = element.lastChild.firstChild;
+  const { style } = markOf(element);
   const from = view.x(row.start);
   const to = row.ms === null ? Math.max(1, from) : view.x(row.start + row.ms);
   const [left, right] = [Math.max(from, 0), Math.min(to, 1)];

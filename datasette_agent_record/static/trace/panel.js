@@ -111,11 +111,7 @@ function head({ trace }, row) {
 function texts(row, detail) {
   const detailTitle = { agent: "Description", gate: "Reason" }[row.step] ?? "Command or input";
   return [
-    [
-      row.outcome === "refused" ? "Why it was refused" : "Error",
-      detail.error,
-      `pre.${row.outcome}`,
-    ],
+    [row.outcome === "refused" ? "Why it was refused" : "Error", detail.error, "pre"],
     ["Message", detail.text, "p"],
     ["Target", detail.target, "pre"],
     [detailTitle, detail.detail, row.step === "tool" ? "pre" : "p"],
@@ -123,7 +119,14 @@ function texts(row, detail) {
     ["Report", detail.report, "p"],
   ].map(
     ([title, text, tag]) =>
-      text && [el("h3", null, title), el(`${tag}.text`, { tabindex: 0 }, text)],
+      text && [
+        el("h3", null, title),
+        el(
+          tag === "p" ? "p.text" : `pre.text.${text === detail.error ? row.outcome : "plain"}`,
+          { tabindex: 0 },
+          text,
+        ),
+      ],
   );
 }
 

@@ -4,10 +4,13 @@ import { percent, styled } from "../shared/dom.js";
 
 const DRAG_PX = 4;
 
+/** @param {Event} event @param {string} selector */
+const hits = ({ target }, selector) => target instanceof Element && target.closest(selector);
+
 /** @param {import("./timeline.js").Timeline} timeline */
 export function listenForPointer(timeline) {
   const { ruler, waterfall } = timeline;
-  const idOf = ({ target }) => target.closest(".line")?.id.slice("row-".length);
+  const idOf = (event) => event.target.closest(".line")?.id.slice("row-".length);
   function across({ clientX }) {
     const { left, width } = ruler.plot.getBoundingClientRect();
     return (clientX - left) / width;
@@ -16,12 +19,11 @@ export function listenForPointer(timeline) {
   waterfall.element.addEventListener("click", (event) => {
     const id = idOf(event);
     if (!id) return;
-    if (event.target.matches("[aria-expanded] .twisty")) timeline.toggle(id);
+    if (hits(event, "[aria-expanded] .twisty")) timeline.toggle(id);
     else timeline.jumpTo(id, null);
   });
   waterfall.element.addEventListener("dblclick", (event) => {
-    if (idOf(event) && !event.target.matches(".twisty"))
-      ruler.fit(timeline.model.byId.get(idOf(event)));
+    if (idOf(event) && !hits(event, ".twisty")) ruler.fit(timeline.model.byId.get(idOf(event)));
   });
 
   function jumpToTime(event) {
@@ -78,7 +80,7 @@ export function listenForPointer(timeline) {
 function onDrag(element, handle, { moved, ended, tapped }) {
   let [start, last] = [null, null];
   element.addEventListener("pointerdown", (event) => {
-    [start, last] = [event.button === 0 && event.target.closest(handle) ? event : null, null];
+    [start, last] = [event.button === 0 && hits(event, handle) ? event : null, null];
   });
   element.addEventListener("pointermove", (event) => {
     if (!start || !event.buttons) return;
@@ -87,7 +89,7 @@ function onDrag(element, handle, { moved, ended, tapped }) {
     moved(start, last ?? start, event);
     last = event;
   });
-  for (const type of ["pointerup", "pointercancel"]) {
+  for (const type of /** @type {const} */ (["pointerup", "pointercancel"])) {
     element.addEventListener(type, (event) => {
       if (last) ended?.(start, event);
       else if (start && type === "pointerup") tapped?.(event);

@@ -43,7 +43,9 @@ export class Ruler {
       this.#context.show(model.trace);
     }
     const shown = this.#settling ? zoomParameter(this.view) : zoom;
-    [this.model, this.waits, this.view] = [model, waits, viewOf(this.scale, shown)];
+    this.model = model;
+    this.waits = waits;
+    this.view = viewOf(this.scale, shown);
     this.#drawAxis();
     this.onView(this.view);
   }

@@ -3,6 +3,7 @@
 import { el, redraw } from "../shared/dom.js";
 import { count, plural } from "../shared/format.js";
 import { source } from "../shared/frame.js";
+import { FORMATS } from "../shared/links.js";
 import { go } from "./address.js";
 import { keyHelp, zoomAtSelection } from "./keys.js";
 import { isProblem } from "./model.js";
@@ -71,10 +72,10 @@ export class Toolbar {
     this.collapse.textContent = collapsed.size ? "Expand all" : "Collapse subagents";
     this.collapse.hidden = !collapsed.size && model.trace.agents.length < 2;
     this.fold.hidden = !ruler.canFold;
-    this.fold.setAttribute("aria-pressed", ruler.waits !== "full");
+    this.fold.setAttribute("aria-pressed", String(ruler.waits !== "full"));
     redraw(
       this.#downloads,
-      ["json", "csv"].map((format) => source.download(model.trace, format)),
+      FORMATS.map((format) => source.download(model.trace, format)),
     );
   }
 }

@@ -46,10 +46,10 @@ export class Waterfall {
   /** @param {string | null} id */
   select(id) {
     this.#selected = id;
-    this.element.querySelector("[aria-selected=true]")?.setAttribute("aria-selected", false);
+    this.element.querySelector("[aria-selected=true]")?.setAttribute("aria-selected", "false");
     const element = id && document.getElementById(`row-${id}`);
     if (!element) return this.element.removeAttribute("aria-activedescendant");
-    element.setAttribute("aria-selected", true);
+    element.setAttribute("aria-selected", "true");
     this.element.setAttribute("aria-activedescendant", element.id);
   }
 
