@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agent_record.readers.lines import Recovery
+from agent_record.readers.sources import json_lines
+from agent_record.readers.sources.recovery import Recovery
 from agent_record.store import parts
-from agent_record.sync import scan
 from agent_record.sync.reading import ReadRequest, read_file
 from agent_record.sync.run import ingest
 from tests.support import HOMES, ClaudeSession, ingest_home, rows, tables
@@ -83,8 +83,8 @@ def damage(db):
 
 
 def test_a_line_past_the_limit_is_skipped_with_a_gap(home, tmp_path, monkeypatch):
-    monkeypatch.setattr(scan, "MAX_LINE_BYTES", 5000)
-    monkeypatch.setattr(scan, "CHUNK_BYTES", 1000)
+    monkeypatch.setattr(json_lines, "MAX_LINE_BYTES", 5000)
+    monkeypatch.setattr(json_lines, "CHUNK_BYTES", 1000)
     session = ClaudeSession(home).turn("First.")
     session.prompt("x" * 20_000)
     session.turn("Second.")
@@ -111,7 +111,7 @@ def test_text_is_masked_and_capped_while_a_large_file_is_read(home, tmp_path, mo
     for number in range(5):
         session.turn(f"Task {number} {'é' * 20_000} end", f"git push; API_TOKEN=abcdef{number}x")
     whole = tables(ingest_home(home, tmp_path / "whole.db"))
-    monkeypatch.setattr(scan, "WHOLE_TEXT_BYTES", 1)
+    monkeypatch.setattr(json_lines, "WHOLE_TEXT_BYTES", 1)
     monkeypatch.setattr(parts, "FACTS_IN_A_FRAME", 3)
     assert tables(ingest_home(home, tmp_path / "record.db")) == whole
     for (prompt,) in rows(tmp_path / "record.db", "select prompt from tasks"):

@@ -14,6 +14,14 @@ from agent_record.sync.discover import Found, Problem
 DEVICE_BITS = (1 << 63) - 1  # what SQLite can store
 
 
+class Stored(NamedTuple):
+    id: int
+    format: str | None
+    stamp: str
+    device: int
+    problem: str | None
+
+
 class Changed(NamedTuple):
     path: str
     size: int
@@ -50,21 +58,21 @@ def hidden_path(path: bytes) -> bytes:
 
 
 def find_changes(db: sqlite3.Connection, found: Found, settled: Container[str] = ()) -> Changes:
-    rows = db.execute("select path, id, format, stamp, device, problem from _sources")
-    sources = {row[0]: row[1:] for row in rows}
+    rows = db.execute(f"select path, {', '.join(Stored._fields)} from _sources")
+    sources = {row[0]: Stored._make(row[1:]) for row in rows}
     changes = Changes([], [], [])
     for path in sorted(found.files):
         status, key = found.files[path], os.fsencode(path)
-        known = sources.pop(key, None) or sources.pop(hidden_path(key), None)
-        if known is None or (path not in settled and known[2] != stamp(path, status, known[1])):
-            changes.to_read.append(Changed(path, status.st_size, known and known[0]))
-        elif known[4]:
-            changes.problems.append(Problem(path, known[4]))
+        last = sources.pop(key, None) or sources.pop(hidden_path(key), None)
+        if last is None or (path not in settled and last.stamp != stamp(path, status, last.format)):
+            changes.to_read.append(Changed(path, status.st_size, last.id if last else None))
+        elif last.problem:
+            changes.problems.append(Problem(path, last.problem))
     present = [os.fsencode(place) for place in found.places if os.path.exists(place)]
     folders = tuple(os.path.join(place, b"") for place in present)
-    for key, (source, _, _, device, _) in sources.items():
-        if key.startswith(folders) and _is_deleted(key, device):
-            changes.deleted.append(source)
+    for key, last in sources.items():
+        if key.startswith(folders) and _is_deleted(key, last.device):
+            changes.deleted.append(last.id)
     return changes
 
 

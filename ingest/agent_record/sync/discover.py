@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 from agent_record.errors import UserError
 from agent_record.readers.plugins import Format, formats
-
-SUFFIXES = (".jsonl", ".jsonl.zst", ".jsonl.gz")
+from agent_record.readers.sources import LINE_SUFFIXES
 
 
 class Problem(NamedTuple):
@@ -98,7 +97,7 @@ class _Walk:
                 continue
             for entry in entries:
                 name, path = entry.name, entry.path
-                if name.endswith(SUFFIXES):
+                if name.endswith(LINE_SUFFIXES):
                     if not any(map(call, self._ignores, repeat(path))):
                         self._add(path)
                 elif name in self._client_folders and (places := self._client_places(path)):

@@ -18,9 +18,9 @@ MAX_WORKERS = 4  # the one writer keeps up with no more
 BATCHES_AHEAD = 8
 
 
-def read_all(jobs: list[ReadRequest]) -> Generator[list[ReadResult], None, None]:
-    batches = deque(_batches(jobs))
-    size = sum(job.size + FILE_BYTES for job in jobs)
+def read_all(requests: list[ReadRequest]) -> Generator[list[ReadResult], None, None]:
+    batches = deque(_batches(requests))
+    size = sum(request.size + FILE_BYTES for request in requests)
     workers = min(os.cpu_count() or 1, MAX_WORKERS, size // WORKER_BYTES, len(batches))
     if workers < 2:
         yield from map(_read, batches)
@@ -29,19 +29,21 @@ def read_all(jobs: list[ReadRequest]) -> Generator[list[ReadResult], None, None]
         yield from _until_one_dies(batches, workers, workers * BATCHES_AHEAD)
         # Any file in flight may have killed it. Read singly, only the guilty one is lost.
         count = min(len(batches), workers * BATCHES_AHEAD)
-        suspects = deque([job] for _ in range(count) for job in batches.popleft())
+        suspects = deque([request] for _ in range(count) for request in batches.popleft())
         while suspects:
             yield from _until_one_dies(suspects, 1, 1)
             if suspects:
-                (job,) = suspects.popleft()
-                yield [ReadResult(job.path, job.source, problem="the process reading it died")]
+                (request,) = suspects.popleft()
+                yield [
+                    ReadResult(request.path, request.source, problem="the process reading it died")
+                ]
 
 
-def _batches(jobs: list[ReadRequest]) -> Iterator[list[ReadRequest]]:
+def _batches(requests: list[ReadRequest]) -> Iterator[list[ReadRequest]]:
     batch, size = [], 0
-    for job in jobs:
-        batch.append(job)
-        size += job.size + FILE_BYTES
+    for request in requests:
+        batch.append(request)
+        size += request.size + FILE_BYTES
         if size >= BATCH_BYTES:
             yield batch
             batch, size = [], 0
@@ -52,7 +54,7 @@ def _batches(jobs: list[ReadRequest]) -> Iterator[list[ReadRequest]]:
 def _until_one_dies(
     batches: deque[list[ReadRequest]], workers: int, ahead: int
 ) -> Iterator[list[ReadResult]]:
-    """Takes each batch off the queue as its outcomes are given."""
+    """Takes each batch off the queue as its results are given."""
     from concurrent.futures import Future
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
     from multiprocessing import get_context
@@ -62,9 +64,9 @@ def _until_one_dies(
     try:
         while batches:
             flight += [pool.submit(_read, each) for each in islice(batches, len(flight), ahead)]
-            outcomes = flight.popleft().result()
+            results = flight.popleft().result()
             batches.popleft()
-            yield outcomes
+            yield results
     except BrokenProcessPool:
         return
     finally:
@@ -93,4 +95,4 @@ def _exit_with_parent() -> None:
 
 
 def _read(batch: list[ReadRequest]) -> list[ReadResult]:
-    return [read_file(job) for job in batch]
+    return [read_file(request) for request in batch]

@@ -1,0 +1,122 @@
+"""What a source is, and the pass in which it feeds a reader."""
+
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any, Literal, Protocol
+
+import msgspec
+from xxhash import xxh3_64_hexdigest
+
+from agent_record.combine import drop_passing_remarks, each_once
+from agent_record.facts import Damage, Thread
+from agent_record.readers.base import Reader, Reading, Unreadable
+from agent_record.readers.plugins import Format, formats
+from agent_record.readers.sources.recovery import Recovery
+from agent_record.text.prepare import prepare_facts, prepare_header
+
+MAX_REPORTED_LINES = 1000
+NOT_A_TRANSCRIPT = "it is not a transcript of any known client"
+
+# appended: only what is new was read. reread: the file has only grown, and all of it was read.
+# rewritten: it no longer begins as it did. failed: nothing was read.
+How = Literal["appended", "reread", "rewritten", "failed"]
+
+
+class Source(Protocol):
+    """An open file. It raises `Unreadable` when none of it can be read."""
+
+    problem: str | None  # what is wrong with it, if no reader recognises a sample
+
+    def samples(self) -> Iterable[dict[str, Any]]:
+        """What a reader may recognise it by."""
+
+    def read(self, known: Format, cursor: bytes | None) -> "Scan":
+        """Feed the reader what is new since the cursor."""
+
+    def emptied(self, cursor: bytes) -> bytes | None:
+        """The cursor to keep when the file no longer has a format."""
+
+
+class Scan:
+    """One pass of one reader. Damage is reported here, and all text is masked and capped."""
+
+    def __init__(self, path: str, known: Format) -> None:
+        self.format = known
+        self.reader = reader_of(known)()
+        self.decoder = _decoder(type(self.reader))
+        self.out = Reading(Path(path), Thread())
+        self.how: How = "rewritten"
+        self.cursor: bytes | None = None
+        self.problem: str | None = None
+        self.lines = self.bytes_read = 0
+        self.damage: dict[str, int] = {}  # how often each damaged line has occurred
+        self._prepared: dict[int, int] = {}
+
+    def recover(self, line: bytes) -> None:
+        reader = type(self.reader)
+        recovery = Recovery(line, reader.line_keys)
+        for decoded in recovery.lines(reader, self.decoder):
+            try:
+                self.reader.read(decoded, self.out)
+            except (Unreadable, OverflowError, msgspec.DecodeError) as error:
+                recovery.damage = recovery.damage or str(error)
+        if recovery.damage and (recovery.records or line.endswith(b"\n")):
+            self.report(line, recovery.damage)
+
+    def report(self, line: bytes, cause: str) -> None:
+        path, reported = self.out.path, sum(self.damage.values())
+        if reported >= MAX_REPORTED_LINES:
+            return
+        if reported == MAX_REPORTED_LINES - 1:
+            cause += "; damaged lines after this one are not listed"
+        content = xxh3_64_hexdigest(line.strip())
+        self.damage[content] = occurrence = self.damage.get(content, 0) + 1
+        name = f"{path.parent.name}/{path.name}".encode(errors="replace").decode()
+        detail = f"{name}, line {self.lines}: {cause}"
+        self.out.thread.facts.append(Damage(f"{content}#{occurrence}", 0, detail))
+
+    def prepare(self, leaving: int) -> None:
+        """Mask and cap all but the last few facts, which the reader may still add to."""
+        for thread in (self.out.thread, *self.out.others.values()):
+            done = self._prepared.get(id(thread), 0)
+            self._prepared[id(thread)] = until = max(done, len(thread.facts) - leaving)
+            thread.facts[done:until] = facts = drop_passing_remarks(thread.facts[done:until])
+            prepare_facts(facts)
+
+    def threads(self) -> Iterable[Thread]:
+        """What the pass found, ready to be stored."""
+        self.prepare(leaving=0)
+        for thread in (self.out.thread, *self.out.others.values()):
+            if not thread.id:
+                thread = Thread(facts=[fact for fact in thread.facts if type(fact) is Damage])
+            if thread.id or thread.facts:
+                thread.facts = each_once(thread.facts)
+                prepare_header(thread)
+                yield thread
+
+
+def recognise(source: Source) -> Format | None:
+    failure = None
+    for sample in source.samples():
+        for known in formats().values():
+            try:
+                if reader_of(known).recognises(sample):
+                    return known
+            except Exception as error:  # one plugin's fault must not hide another's files
+                failure = error
+    if failure:
+        raise failure
+    return None
+
+
+@cache
+def reader_of(known: Format) -> type[Reader[Any]]:
+    reader: type[Reader[Any]] = resolve_name(known.reader)
+    return reader
+
+
+@cache
+def _decoder(reader: type[Reader[Any]]) -> msgspec.json.Decoder[Any]:
+    return msgspec.json.Decoder(reader.line_type, strict=False)

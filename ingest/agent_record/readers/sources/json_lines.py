@@ -1,0 +1,211 @@
+"""Files of JSON lines, plain or compressed, which grow at their end."""
+
+import gzip
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import islice
+from typing import IO, Any, cast
+
+import msgspec
+from msgspec.structs import replace
+from xxhash import xxh3_64
+
+from agent_record.facts import Thread
+from agent_record.readers.base import Unreadable
+from agent_record.readers.plugins import Format
+from agent_record.readers.sources.base import NOT_A_TRANSCRIPT, Scan
+from agent_record.readers.sources.recovery import Recovery
+from agent_record.text.prepare import prepare_header
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+MAX_LINE_BYTES = 256 * 1024 * 1024 + 2  # with its CRLF
+BUFFER_BYTES = 256 * 1024
+CHUNK_BYTES = 1024 * 1024
+WHOLE_TEXT_BYTES = 16 * 1024 * 1024  # how much is read before the text held so far is capped
+LINES_TO_RECOGNISE = 200
+_WIDE_STARTS = (b"\xff\xfe", b"\xfe\xff", b"\0\0\xfe\xff", b'{\0"\0', b'\0{\0"')
+
+
+class Cursor(msgspec.Struct, array_like=True):
+    """Records hold these by position: a new field goes last, with a default."""
+
+    format: str
+    version: int
+    size: int  # of all that was read, with any unfinished last line
+    digest: int | None
+    offset: int  # of the first byte after the last line ending
+    lines: int
+    state: bytes
+    header: Thread
+    damage: dict[str, int]
+    in_long_line: bool
+    is_sequel: bool  # reading began with the state that the file's earlier content left
+
+
+@contextmanager
+def open_source(path: str) -> Iterator["JsonLines"]:
+    module = zstd if path.endswith(".zst") else gzip if path.endswith(".gz") else None
+    try:
+        with module.open(path) if module else open(path, "rb", BUFFER_BYTES) as file:
+            yield JsonLines(path, cast(IO[bytes], file))
+    except (gzip.BadGzipFile, zlib.error, zstd.ZstdError) as error:
+        raise Unreadable(f"it cannot be decompressed: {error}") from None
+
+
+class JsonLines:
+    def __init__(self, path: str, file: IO[bytes]) -> None:
+        self.path, self.file = path, file
+        self.problem: str | None = None
+
+    def samples(self) -> Iterator[dict[str, Any]]:
+        lines = iter(lambda: self.file.readline(MAX_LINE_BYTES), b"")
+        with suppress(EOFError):
+            for number, line in enumerate(islice(lines, LINES_TO_RECOGNISE)):
+                if number == 0 and line.startswith(_WIDE_STARTS):
+                    self.problem = "it is not UTF-8, but UTF-16 or UTF-32; save it as UTF-8"
+                    return
+                if len(line) < MAX_LINE_BYTES:
+                    yield from (records := Recovery(line).records)
+                    text = line.removeprefix(b"\xef\xbb\xbf").strip()
+                    is_half_written = text.startswith(b"{") and not line.endswith(b"\n")
+                    if records or (text and not is_half_written):
+                        self.problem = NOT_A_TRANSCRIPT
+
+    def read(self, known: Format, cursor: bytes | None) -> Scan:
+        last = msgspec.msgpack.decode(cursor, type=Cursor) if cursor else None
+        scan = LineScan(self, known)
+        has_only_grown = last is not None and scan.still_begins_as(last)
+        if last and has_only_grown and scan.resume(last):
+            scan.run()
+            if scan.out.thread.id == last.header.id and not scan.out.needs_whole_file:
+                scan.how = "appended"
+                return scan
+        scan = LineScan(self, known)
+        scan.run()
+        if last and not has_only_grown and _goes_on_from(scan.out.thread, last.header):
+            sequel = LineScan(self, known)
+            if sequel.resume(replace(last, offset=0, lines=0, in_long_line=False, is_sequel=True)):
+                sequel.run()
+                return sequel
+        if last and has_only_grown and not last.is_sequel:
+            scan.how = "reread"
+        return scan
+
+    def emptied(self, cursor: bytes) -> bytes:
+        """The client may go on appending, so the reader's state is kept."""
+        last = msgspec.msgpack.decode(cursor, type=Cursor)
+        return msgspec.msgpack.encode(replace(last, digest=None))
+
+
+def _goes_on_from(thread: Thread, before: Thread) -> bool:
+    """Whether a file that was emptied or replaced now holds only what its agent did next."""
+    if not thread.id:
+        return bool(before.id)
+    is_later = thread.at is None or thread.at >= (before.ended or 0)
+    return thread.lacks_start and thread.id == before.id and is_later
+
+
+class LineScan(Scan):
+    def __init__(self, source: JsonLines, known: Format) -> None:
+        super().__init__(source.path, known)
+        self.file = source.file
+        self.file.seek(0)
+        self.hash = xxh3_64()
+        self.offset = 0
+        self._in_long_line = self._is_sequel = False
+
+    def still_begins_as(self, last: Cursor) -> bool:
+        try:
+            self._skip(last.offset, self.hash)
+            with_last_line = self.hash.copy()
+            self._skip(last.size - last.offset, with_last_line)
+        except EOFError:
+            return False
+        return with_last_line.intdigest() == last.digest
+
+    def _skip(self, size: int, digest: xxh3_64) -> None:
+        while size and (chunk := self.file.read(min(size, CHUNK_BYTES))):
+            digest.update(chunk)
+            size -= len(chunk)
+
+    def resume(self, last: Cursor) -> bool:
+        """Go on from the cursor. False when the reader has changed since."""
+        if (last.format, last.version) != (self.format.name, self.format.version):
+            return False
+        try:
+            self.reader = msgspec.msgpack.decode(last.state, type=type(self.reader))
+        except msgspec.DecodeError:
+            return False
+        self.file.seek(last.offset)
+        self.out.thread = replace(last.header, facts=[], inherited=set())
+        self.offset, self.lines, self.damage = last.offset, last.lines, last.damage
+        self._in_long_line, self._is_sequel = last.in_long_line, last.is_sequel
+        return True
+
+    def run(self) -> None:
+        start, unfinished = self.offset, b""
+        self.reader.start(self.out)
+        try:
+            unfinished = self._read_whole_lines()
+        except EOFError:
+            self.problem = "its compressed data is cut short; what comes before the cut was read"
+        self.hash.update(unfinished)
+        # A title can be forgotten, so it is kept only with the facts.
+        header = replace(self.out.thread, facts=[], inherited=set(), title=None)
+        prepare_header(header)
+        cursor = Cursor(
+            format=self.format.name, version=self.format.version,
+            size=self.offset + len(unfinished), digest=self.hash.intdigest(),
+            offset=self.offset, lines=self.lines, damage=self.damage,
+            state=msgspec.msgpack.encode(self.reader), header=header,
+            in_long_line=self._in_long_line, is_sequel=self._is_sequel,
+        )  # fmt: skip
+        self.cursor, self.bytes_read = msgspec.msgpack.encode(cursor), cursor.size - start
+        if unfinished:
+            self.lines += 1
+            self.recover(unfinished)
+        self.reader.finish(self.out)
+
+    def _read_whole_lines(self) -> bytes:
+        """Returns the last line, if it has no ending yet."""
+        readline, digest, decode = self.file.readline, self.hash.update, self.decoder.decode
+        read, out = self.reader.read, self.out
+        next_capping = self.offset + WHOLE_TEXT_BYTES
+        self._skip_long_line()
+        while (line := readline(MAX_LINE_BYTES)).endswith(b"\n") or len(line) == MAX_LINE_BYTES:
+            self.lines += 1
+            self.offset += len(line)
+            digest(line)
+            if line[-1] != 10:
+                del line
+                self.report(b"", "it is longer than 256 MB")
+                self._in_long_line = True
+                self._skip_long_line()
+                continue
+            try:
+                try:
+                    decoded = decode(line)
+                except (ValueError, RecursionError):
+                    self.recover(line)
+                else:
+                    read(decoded, out)
+            except (Unreadable, OverflowError) as error:
+                self.report(line, str(error))
+            except (UnicodeDecodeError, msgspec.DecodeError):  # in a field that was decoded late
+                self.recover(line)
+            if self.offset > next_capping:
+                next_capping = self.offset + WHOLE_TEXT_BYTES
+                self.prepare(leaving=2)
+        return line
+
+    def _skip_long_line(self) -> None:
+        while self._in_long_line and (chunk := self.file.readline(CHUNK_BYTES)):
+            self.offset += len(chunk)
+            self.hash.update(chunk)
+            self._in_long_line = not chunk.endswith(b"\n")
