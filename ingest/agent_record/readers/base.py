@@ -6,12 +6,16 @@ from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar
 
 import msgspec
+from xxhash import xxh3_64_hexdigest
 
-from agent_record.facts import Fact, Thread
+from agent_record.facts import AnyFact, Fact, Thread
 
 LineT = TypeVar("LineT")
 SideT = TypeVar("SideT")
 FactT = TypeVar("FactT", bound=Fact)
+
+INTERRUPTED = "[interrupted]"  # the text of an interrupt marker that has none of its own
+QUEUED_WITHIN_MS = 100  # a prompt this soon after a turn's end was typed while that turn ran
 
 _SKILL_FILE = re.compile(r"(?:^|/)skills/(?:.*/)?([^/]+)/SKILL\.md$|^skill://([^/]+)/?$")
 
@@ -30,6 +34,16 @@ class Reading:
         self.unknown_types: Counter[str] = Counter()
         self.unreadable_side_files: list[tuple[Path, str]] = []
         self.needs_whole_file = False
+        self.copying = False  # the line being read is history, copied from another thread
+
+    def add(self, fact: AnyFact) -> None:
+        self.thread.facts.append(fact)
+        if self.copying:
+            self.thread.inherited.add(fact.key)
+
+    def saw(self, at: int) -> None:
+        if not self.copying:
+            self.thread.saw(at)
 
     def earlier(self, kind: type[FactT], key: str) -> FactT | None:
         """A fact to correct. If an earlier pass yielded it, the file is read again instead."""
@@ -86,6 +100,16 @@ class Reader(msgspec.Struct, Generic[LineT]):
     def finish(self, out: Reading) -> None:
         """Read side files, and yield what is held back. The file may still grow afterwards:
         the state that is stored is the state from before this call."""
+
+
+def hashed_key(*parts: object) -> str:
+    """A key for a fact that has no id: it stands for these parts, and shows none of them."""
+    return xxh3_64_hexdigest("\0".join(map(str, parts)).encode())
+
+
+def began_before(written: int, began: int | None) -> int:
+    """The start that a line claims, unless that is after it or is not in milliseconds."""
+    return began if began is not None and written // 2 < began < written else written
 
 
 def skills_read(path: str | None) -> tuple[str, ...]:

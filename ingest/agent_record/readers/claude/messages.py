@@ -60,15 +60,15 @@ def classify(text: str, author: str | None) -> tuple[Origin, str | None] | None:
     return "typed", text
 
 
-def notified_agent(text: str, at: int, session: str) -> Spawn | None:
+def notified_agents(text: str, at: int, session: str) -> list[Spawn]:
     """The subagent whose end a notification reports."""
     agent = tag(text, "task-id") if text.startswith("<task-notification>") else None
     if not agent or not is_agent_id(agent):
-        return None
+        return []
     call, failed = tag(text, "tool-use-id"), tag(text, "status") == "failed"
     error = tag(text, "summary") if failed else None
     key = f"{agent}:{call}:{'failed' if failed else 'ended'}"
-    return Spawn(key, at, f"{agent}@{session}", call=call, failed=failed, error=error)
+    return [Spawn(key, at, f"{agent}@{session}", call=call, failed=failed, error=error)]
 
 
 def is_agent_id(text: str) -> bool:

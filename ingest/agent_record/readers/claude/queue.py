@@ -3,14 +3,11 @@
 from typing import TypeVar
 
 from msgspec import Struct
-from xxhash import xxh3_64_hexdigest
+
+from agent_record.readers.base import hashed_key
 
 REMEMBERED = 64
 ValueT = TypeVar("ValueT")
-
-
-def fingerprint(text: str) -> str:
-    return xxh3_64_hexdigest(text.encode())
 
 
 class Queue(Struct):
@@ -18,18 +15,18 @@ class Queue(Struct):
     shown: dict[str, str] = {}  # which of its two records each delivered message came from
 
     def enqueue(self, text: str, at: int) -> None:
-        self.shown.pop(fingerprint(text), None)
-        _remember(self.typed_at, fingerprint(text), at)
+        self.shown.pop(hashed_key(text), None)
+        _remember(self.typed_at, hashed_key(text), at)
 
     def take(self, text: str) -> int | None:
         """When the message was typed, if it went through the queue."""
-        return self.typed_at.pop(fingerprint(text), None)
+        return self.typed_at.pop(hashed_key(text), None)
 
     def is_repeat(self, text: str, record: str) -> bool:
         """Whether this delivery was already seen in the other kind of record."""
-        if self.shown.pop(fingerprint(text), record) != record:
+        if self.shown.pop(hashed_key(text), record) != record:
             return True
-        _remember(self.shown, fingerprint(text), record)
+        _remember(self.shown, hashed_key(text), record)
         return False
 
 

@@ -17,10 +17,16 @@ from agent_record.facts import (
     Title,
     natural_key,
 )
-from agent_record.readers.base import Reader, Reading, Unreadable
+from agent_record.readers.base import Reader, Reading, Unreadable, hashed_key
 from agent_record.readers.claude.calls import AGENT_TOOLS, read_call, read_result
-from agent_record.readers.claude.messages import classify, is_agent_id, notified_agent, tag, text_of
-from agent_record.readers.claude.queue import Queue, fingerprint
+from agent_record.readers.claude.messages import (
+    classify,
+    is_agent_id,
+    notified_agents,
+    tag,
+    text_of,
+)
+from agent_record.readers.claude.queue import Queue
 from agent_record.readers.claude.responses import add_usage, advisor_responses
 from agent_record.readers.claude.shapes import (
     BOOKKEEPING,
@@ -152,7 +158,7 @@ class ClaudeReader(Reader[Line], omit_defaults=True):
         if not isinstance(name, str):
             if not (self.has_summaries and isinstance(brief, str)):
                 return
-            name = fingerprint(brief.strip())
+            name = hashed_key(brief.strip())
         key = natural_key(call.id or "", at)
         thread.facts.append(Spawn(key, at, name=name, call=call.id, expects_transcript=False))
 
@@ -174,7 +180,7 @@ class ClaudeReader(Reader[Line], omit_defaults=True):
             self.briefed.add(thread.id)
             thread.helper |= text == "Warmup"
             if line.agent_id is None:
-                thread.name = fingerprint(text)
+                thread.name = hashed_key(text)
             thread.facts.append(Prompt(_key(line, at), at, "typed", text, line.uuid))
         elif line.is_meta:
             self._read_injected(line, text, at, thread)
@@ -235,7 +241,7 @@ class ClaudeReader(Reader[Line], omit_defaults=True):
     def _read_delivery(self, line: Line, attachment: Attachment, at: int, thread: Thread) -> None:
         """A message handed to the agent in the middle of its turn."""
         key, text = _key(line, at), text_of(attachment.prompt)
-        self._add_notified_agent(text, at, thread)
+        thread.facts += notified_agents(text, at, self.threads.session)
         if attachment.command_mode in (None, "prompt") and not attachment.is_meta:
             author = attachment.origin.kind if attachment.origin else None
             found = classify(text, author)
@@ -248,11 +254,7 @@ class ClaudeReader(Reader[Line], omit_defaults=True):
 
     def _add_notice(self, key: str, text: str, at: int, thread: Thread) -> None:
         thread.facts.append(Prompt(key, at, "notice"))
-        self._add_notified_agent(text, at, thread)
-
-    def _add_notified_agent(self, text: str, at: int, thread: Thread) -> None:
-        if spawn := notified_agent(text, at, self.threads.session):
-            thread.facts.append(spawn)
+        thread.facts += notified_agents(text, at, self.threads.session)
 
     def _read_bookkeeping(self, line: Line, out: Reading) -> None:
         kind = line.type
@@ -273,7 +275,7 @@ class ClaudeReader(Reader[Line], omit_defaults=True):
                     out.thread.title, self.title_rank = text, rank
 
     def _read_queue(self, line: Line, text: str, at: int, thread: Thread) -> None:
-        self._add_notified_agent(text, at, thread)
+        thread.facts += notified_agents(text, at, self.threads.session)
         if line.operation == "enqueue":
             self.queue.enqueue(text, at)
         elif line.operation == "popAll" or line.reason == "pulled_back":
@@ -281,7 +283,7 @@ class ClaudeReader(Reader[Line], omit_defaults=True):
         elif line.reason == "absorbed_mid_turn" and classify(text, None) == ("typed", text):
             at = self.queue.take(text) or at
             if not self.queue.is_repeat(text, "queue"):
-                key = f"{fingerprint(text)}@{at}"
+                key = f"{hashed_key(text)}@{at}"
                 thread.facts.append(Prompt(key, at, "typed", text, queued=True))
 
 

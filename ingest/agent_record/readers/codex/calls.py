@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from agent_record.facts import Result, Spawn, Thread
+from agent_record.facts import Result, Spawn
 from agent_record.readers.base import Reading
 from agent_record.readers.codex import tools
 from agent_record.readers.codex.history import History
@@ -23,16 +23,16 @@ class Calls(Struct):
     aborted: dict[str, str] = {}  # the key of each such result in this turn
     scripts: list[tuple[int, str]] = []  # the start and id of the latest
 
-    def start(self, asked: Payload, at: int, history: History, thread: Thread) -> None:
+    def start(self, asked: Payload, at: int, history: History, out: Reading) -> None:
         call_id = asked.call_id or asked.id or ""
         call = tools.direct_call(history.call_key(call_id), at, call_id, asked)
         self.open[call_id] = OpenCall(call.key, call.name)
         if call.name == "exec":
             self.scripts.append((at, call_id))
             del self.scripts[:-_SCRIPTS_KEPT]
-        history.add(call, thread)
+        out.add(call)
 
-    def end(self, answer: Payload, at: int, history: History, thread: Thread) -> None:
+    def end(self, answer: Payload, at: int, out: Reading) -> None:
         call_id = answer.call_id or ""
         call = self.open.pop(call_id, None)
         if call is None:
@@ -46,11 +46,11 @@ class Calls(Struct):
             result.outcome, result.error = "failed", output
         if call.status == "declined" and result.outcome == "failed":
             result.outcome, result.code = "refused", "user-rejected"
-        history.add(result, thread)
+        out.add(result)
         if call.name in _AGENT_TOOLS and (report := embedded(output, tools.AgentReport)):
             if call.name == "spawn_agent":
-                self.spawned(report.agent_id, call_id, at, history, thread)
-            self.note_states(report.status, at, history, thread)
+                self.spawned(report.agent_id, call_id, at, out)
+            self.note_states(report.status, at, out)
 
     def ran(
         self, item: Item, item_id: str, began: int, at: int, history: History, out: Reading
@@ -65,8 +65,8 @@ class Calls(Struct):
             call = tools.nested_call(key, began, item_id, item)
             call.script = self._script_at(at if history.copying else began)
             asked_by = call.script or ""
-            history.add(call, out.thread)
-            history.add(tools.nested_result(key, at, item_id, item), out.thread)
+            out.add(call)
+            out.add(tools.nested_result(key, at, item_id, item))
         if item.status == "declined":
             self._declined(asked_by, out)
 
@@ -82,15 +82,13 @@ class Calls(Struct):
         elif call_id in self.aborted and (result := out.earlier(Result, self.aborted[call_id])):
             result.outcome, result.code = "refused", "user-rejected"
 
-    def spawned(
-        self, child: str | None, call_id: str | None, at: int, history: History, thread: Thread
-    ) -> None:
+    def spawned(self, child: str | None, call_id: str | None, at: int, out: Reading) -> None:
         if child:
-            history.add(Spawn(f"{child}/started", at, child, call=call_id), thread)
+            out.add(Spawn(f"{child}/started", at, child, call=call_id))
 
-    def note_states(self, states: object, at: int, history: History, thread: Thread) -> None:
+    def note_states(self, states: object, at: int, out: Reading) -> None:
         for child, error in tools.errored_agents(states):
-            history.add(Spawn(f"{child}/errored", at, child, failed=True, error=error), thread)
+            out.add(Spawn(f"{child}/errored", at, child, failed=True, error=error))
 
     def _script_at(self, moment: int) -> str | None:
         return next((id for start, id in reversed(self.scripts) if start <= moment), None)

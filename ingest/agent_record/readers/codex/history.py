@@ -6,8 +6,8 @@ rewrites them. So no key holds a time or a position: each is made of its turn an
 
 from msgspec import Struct
 
-from agent_record.facts import AnyFact, Thread, natural_key
-from agent_record.readers.keys import hashed_key
+from agent_record.facts import natural_key
+from agent_record.readers.base import hashed_key
 
 # A copy is written in one burst. A longer pause than this ends it, where nothing else does.
 _COPY_PAUSE_MS = 250
@@ -56,11 +56,6 @@ class History(Struct):
 
     def call_key(self, call_id: str) -> str:
         return call_id if natural_key(call_id, "") == call_id else self.key("call", call_id)
-
-    def add(self, fact: AnyFact, thread: Thread) -> None:
-        thread.facts.append(fact)
-        if self.copying:
-            thread.inherited.add(fact.key)
 
 
 def _is_uuid7(text: str) -> bool:

@@ -2,7 +2,8 @@
 
 from msgspec import Struct
 
-from agent_record.facts import Response, Thread
+from agent_record.facts import Response
+from agent_record.readers.base import Reading
 from agent_record.readers.codex.history import History
 from agent_record.readers.codex.shapes import Counters, Payload, Usage
 
@@ -18,12 +19,12 @@ class Responses(Struct):
     has_records: bool = False
     last_record: str | None = None
 
-    def output(self, at: int, mark: str, history: History, thread: Thread) -> None:
+    def output(self, at: int, mark: str, history: History, out: Reading) -> None:
         """Note a line that the model wrote. `mark` tells it from what another branch wrote."""
         if self.usage_came_first:
             return
         if self.answered:
-            self._give_up(history, thread)
+            self._give_up(out)
         if self.open is not None:
             self.open.ended = max(at, self.open.ended)
             return
@@ -34,11 +35,11 @@ class Responses(Struct):
         self.open = Response(key, at, at, self.model)
         # A subagent's copy may leave out usage. Then only a turn's first response keeps its key.
         self.lines_up = not history.copying or key == self.unpaid_key
-        self._add_open(history, thread)
+        self._add_open(out)
 
-    def close(self, history: History, thread: Thread) -> None:
+    def close(self, out: Reading) -> None:
         """End a run of responses: no usage can follow for any of them."""
-        self._give_up(history, thread)
+        self._give_up(out)
         self.unpaid_key = None
         self.usage_came_first = False
 
@@ -62,7 +63,7 @@ class Responses(Struct):
         counted_before = follows_others and before is None and self.open is None and now != last
         return None if counted_before else last
 
-    def pay(self, usage: Usage, at: int, working: bool, history: History, thread: Thread) -> None:
+    def pay(self, usage: Usage, at: int, working: bool, history: History, out: Reading) -> None:
         response = self.open
         self.usage_came_first = response is None
         if response is None:
@@ -70,7 +71,7 @@ class Responses(Struct):
             response = Response(history.key("response", mark), at, at, aside=not working)
         elif self.unpaid_key and response.key != self.unpaid_key:
             # A copy may lack the responses in between, so usage goes to the first that has none.
-            self._add_open(history, thread)
+            self._add_open(out)
             response = Response(self.unpaid_key, at, at)
         response.model = self.model
         response.cache_read = usage.cached_input_tokens
@@ -79,15 +80,15 @@ class Responses(Struct):
         if usage.input_tokens is not None:
             cached = (response.cache_read or 0) + (response.cache_write or 0)
             response.input = max(usage.input_tokens - cached, 0)
-        history.add(response, thread)
+        out.add(response)
         self.open = self.unpaid_key = None
         self.answered = False
 
-    def _give_up(self, history: History, thread: Thread) -> None:
-        self._add_open(history, thread)
+    def _give_up(self, out: Reading) -> None:
+        self._add_open(out)
         self.open = None
         self.answered = False
 
-    def _add_open(self, history: History, thread: Thread) -> None:
+    def _add_open(self, out: Reading) -> None:
         if self.open is not None and self.lines_up:
-            history.add(self.open, thread)
+            out.add(self.open)

@@ -6,7 +6,14 @@ from typing import Any
 from msgspec import field
 
 from agent_record.facts import Compaction, Prompt, Say, Skill, Thread
-from agent_record.readers.base import Reader, Reading, Unreadable
+from agent_record.readers.base import (
+    INTERRUPTED,
+    QUEUED_WITHIN_MS,
+    Reader,
+    Reading,
+    Unreadable,
+    began_before,
+)
 from agent_record.readers.codex.calls import Calls
 from agent_record.readers.codex.history import History
 from agent_record.readers.codex.responses import Responses
@@ -21,7 +28,6 @@ from agent_record.readers.codex.shapes import (
     text_of,
 )
 from agent_record.readers.codex.tools import AgentReport
-from agent_record.readers.turns import INTERRUPTED, QUEUED_WITHIN_MS, began_before
 from agent_record.times import to_ms
 
 _CALLS = {"function_call", "custom_tool_call", "local_shell_call"}
@@ -72,7 +78,7 @@ class RolloutReader(Reader[Line]):
         return str(line.get("type")) in _LINES and isinstance(line.get("payload"), dict)
 
     def read(self, line: Line, out: Reading) -> None:
-        kind, payload, thread = line.type, line.payload, out.thread
+        kind, payload = line.type, line.payload
         if kind not in _LINES and kind != "token_usage_record":
             return self._skip(kind, out)
         if payload is None or line.timestamp is None:
@@ -81,24 +87,25 @@ class RolloutReader(Reader[Line]):
         self.history.reach(at, line.ordinal)
         if self.in_header:
             self._header(kind, payload, out)
+        out.copying = self.history.copying
         if kind == "event_msg":
             self._event(payload, at, out)
         elif kind == "response_item":
             self._response_item(line, payload, at, out)
         elif kind == "token_usage_record":
-            self._usage(self.responses.usage_in_record(payload), at, thread)
+            self._usage(self.responses.usage_in_record(payload), at, out)
         elif kind == "turn_context":
             self.responses.model = payload.model or self.responses.model
             self.responses.usage_came_first = False
             self.steerable &= self.history.turn is not None
         elif kind == "compacted":
-            self.responses.close(self.history, thread)
-            self.history.add(Compaction(self.history.key("compaction"), at), thread)
-        if not self.history.copying:
-            thread.saw(at)
+            self.responses.close(out)
+            out.add(Compaction(self.history.key("compaction"), at))
+        out.saw(at)
 
     def finish(self, out: Reading) -> None:
-        self.responses.close(self.history, out.thread)
+        out.copying = self.history.copying
+        self.responses.close(out)
 
     def _skip(self, kind: str, out: Reading, within: str = "") -> None:
         if kind not in _SKIPPED:
@@ -148,98 +155,99 @@ class RolloutReader(Reader[Line]):
             thread.title = (spawn.agent_path or "").rpartition("/")[2] or spawn.agent_nickname
 
     def _event(self, event: Payload, at: int, out: Reading) -> None:
-        kind, history, thread = event.type, self.history, out.thread
+        kind, history = event.type, self.history
         if kind == "token_count":
-            follows_others = history.forked or (thread.lacks_start and self.opened)
-            self._usage(self.responses.usage_in_counters(event.info, follows_others), at, thread)
+            follows_others = history.forked or (out.thread.lacks_start and self.opened)
+            self._usage(self.responses.usage_in_counters(event.info, follows_others), at, out)
         elif kind == "item_completed" and event.item is not None:
             self._item(event, event.item, at, out)
         elif kind == "user_message":
-            self._typed(event.message or "", at, thread)
+            self._typed(event.message or "", at, out)
         elif kind in ("task_started", "turn_started"):
-            self._start_turn(event.turn_id, at, thread)
+            self._start_turn(event.turn_id, at, out)
         elif kind in ("task_complete", "turn_complete", "turn_aborted"):
-            self._end_turn(event, at, thread)
+            self._end_turn(event, at, out)
         elif kind in ("exec_command_end", "patch_apply_end"):
             self.calls.ran(event, event.call_id or "", at, at, history, out)
         elif kind == "mcp_tool_call_end":
             self.calls.mcp_answered(event)
         elif kind == "collab_agent_spawn_end":
-            self.calls.spawned(event.new_thread_id, event.call_id, at, history, thread)
+            self.calls.spawned(event.new_thread_id, event.call_id, at, out)
         else:
             self._skip(kind, out, "event_msg/")
 
     def _item(self, event: Payload, item: Item, at: int, out: Reading) -> None:
-        kind, history, thread = item.type, self.history, out.thread
+        kind, history = item.type, self.history
         if kind in ("CommandExecution", "FileChange", "McpToolCall"):
             if item.source != "user_shell":
                 began = began_before(at, event.started_at_ms)
                 self.calls.ran(item, item.id or "", began, at, history, out)
         elif kind == "UserMessage":
             if history.turn is None and event.turn_id:
-                self._start_turn(event.turn_id, at, thread)
-            self._typed(text_of(item.content), at, thread)
+                self._start_turn(event.turn_id, at, out)
+            self._typed(text_of(item.content), at, out)
         elif kind == "SubAgentActivity":
             if item.kind == "started":
-                self.calls.spawned(item.agent_thread_id, item.id, at, history, thread)
+                self.calls.spawned(item.agent_thread_id, item.id, at, out)
         elif kind == "CollabAgentToolCall":
-            self.calls.note_states(item.agents_states, at, history, thread)
+            self.calls.note_states(item.agents_states, at, out)
         else:
             self._skip(kind, out, "item_completed/")
 
     def _response_item(self, line: Line, item: Payload, at: int, out: Reading) -> None:
-        kind, history, thread = item.type, self.history, out.thread
+        kind, history = item.type, self.history
         if kind in _OUTPUTS:
             self.responses.answered = self.responses.open is not None
             self.working = self.steerable = True
-            self.calls.end(item, at, history, thread)
+            self.calls.end(item, at, out)
         elif kind in _CALLS:
-            self.responses.output(at, item.call_id or "", history, thread)
-            self.calls.start(item, at, history, thread)
+            self.responses.output(at, item.call_id or "", history, out)
+            self.calls.start(item, at, history, out)
         elif kind in _THOUGHTS:
-            self.responses.output(at, item.encrypted_content or "", history, thread)
+            self.responses.output(at, item.encrypted_content or "", history, out)
         elif kind == "agent_message":
-            self._from_agent(item, at, thread)
+            self._from_agent(item, at, out)
         elif kind != "message":
             self._skip(kind, out, "response_item/")
         elif item.role == "user":
-            self._injected(text_of(item.content), at, thread)
+            self._injected(text_of(item.content), at, out)
         elif item.role == "assistant":
             text = text_of(item.content)
-            self.responses.output(at, text, history, thread)
+            self.responses.output(at, text, history, out)
             if line.metadata is None or not line.metadata.compaction_output:
-                self._said(text, item.phase, at, thread)
+                self._said(text, item.phase, at, out)
             elif self.responses.open is not None:
                 self.responses.open.aside = True
 
-    def _said(self, text: str, phase: str | None, at: int, thread: Thread) -> None:
+    def _said(self, text: str, phase: str | None, at: int, out: Reading) -> None:
         if text.strip():
-            self.history.add(Say(self.history.key("say", text), at, text), thread)
+            out.add(Say(self.history.key("say", text), at, text))
         if phase != "commentary":
             self.working = False
             if self.history.turn is None:
                 self._rest(at)
 
-    def _usage(self, usage: Usage | None, at: int, thread: Thread) -> None:
+    def _usage(self, usage: Usage | None, at: int, out: Reading) -> None:
         if usage is not None:
-            self.responses.pay(usage, at, self.working, self.history, thread)
+            self.responses.pay(usage, at, self.working, self.history, out)
             if not self.working and self.history.turn is None:
                 self._rest(at)
 
-    def _start_turn(self, turn: str | None, at: int, thread: Thread) -> None:
-        self.responses.close(self.history, thread)
+    def _start_turn(self, turn: str | None, at: int, out: Reading) -> None:
+        self.responses.close(out)
         self.turn_was_queued = self._follows_at_once(at)
         self.working = self.steerable = False
         if turn:
-            self.history.start_turn(turn, thread.id)
+            self.history.start_turn(turn, out.thread.id)
+            out.copying = self.history.copying
 
-    def _end_turn(self, event: Payload, at: int, thread: Thread) -> None:
-        self.responses.close(self.history, thread)
+    def _end_turn(self, event: Payload, at: int, out: Reading) -> None:
+        self.responses.close(out)
         history = self.history
         if self.subagent:
-            thread.failed |= event.error is not None and not history.copying
+            out.thread.failed |= event.error is not None and not history.copying
         elif event.type == "turn_aborted" and event.reason in (None, "interrupted"):
-            history.add(Prompt(history.key("interrupt"), at, "interrupt", INTERRUPTED), thread)
+            out.add(Prompt(history.key("interrupt"), at, "interrupt", INTERRUPTED))
         history.turn = None
         self.calls.aborted.clear()
         self.working = False
@@ -255,39 +263,39 @@ class RolloutReader(Reader[Line]):
             return False
         return 0 <= at - idle_since <= QUEUED_WITHIN_MS
 
-    def _typed(self, text: str, at: int, thread: Thread) -> None:
-        self.responses.close(self.history, thread)
+    def _typed(self, text: str, at: int, out: Reading) -> None:
+        self.responses.close(out)
         history = self.history
         queued = self.steerable or self.turn_was_queued or self._follows_at_once(at)
         history.note_prompt(text)
         key = history.key("prompt", text)
         if wrapper := _EDITOR_WRAPPER.match(text):
             text = text[wrapper.end() :]
-        history.add(Prompt(key, at, "typed", text, key, history.turn, queued), thread)
+        out.add(Prompt(key, at, "typed", text, key, history.turn, queued))
         self.opened = self.working = True
         self.steerable |= history.turn is not None
         self.turn_was_queued = False
 
-    def _injected(self, text: str, at: int, thread: Thread) -> None:
+    def _injected(self, text: str, at: int, out: Reading) -> None:
         """A message with the user's role. What was typed is read from the event that repeats it."""
         history = self.history
         if text.startswith(_INSTRUCTIONS):
             if not self.opened and (history.copying or not self.subagent):
                 key = history.key("instructions")
-                history.add(Prompt(key, at, "instructions", None, key, history.turn), thread)
+                out.add(Prompt(key, at, "instructions", None, key, history.turn))
                 self.opened = True
         elif skill := _SKILL.match(text):
-            history.add(Skill(history.key("skill", skill[1]), at, skill[1], "user"), thread)
+            out.add(Skill(history.key("skill", skill[1]), at, skill[1], "user"))
         elif escape := _SHELL_ESCAPE.match(text):
             typed = f"!{escape[1]}"
-            history.add(Prompt(history.key("escape", typed), at, "local", typed), thread)
+            out.add(Prompt(history.key("escape", typed), at, "local", typed))
         elif text.startswith("<subagent_notification>"):
             report = embedded(text[text.find("{") : text.rfind("}") + 1], AgentReport)
             if report is not None:
                 states = {report.agent_id or report.agent_path or "/": report.status}
-                self.calls.note_states(states, at, history, thread)
+                self.calls.note_states(states, at, out)
 
-    def _from_agent(self, message: Payload, at: int, thread: Thread) -> None:
+    def _from_agent(self, message: Payload, at: int, out: Reading) -> None:
         """A brief from the agent above, or a report from one below."""
         history = self.history
         heading, _, text = text_of(message.content).partition("Payload:\n")
@@ -295,7 +303,7 @@ class RolloutReader(Reader[Line]):
             for part in message.content if isinstance(message.content, list) else ():
                 if part.encrypted_content and not part.encrypted_content.startswith(_CIPHERTEXT):
                     text += part.encrypted_content
-            history.add(Prompt(history.key("brief"), at, "typed", text or None), thread)
+            out.add(Prompt(history.key("brief"), at, "typed", text or None))
         elif not self.working:
-            history.add(Prompt(history.key("notice"), at, "notice"), thread)
+            out.add(Prompt(history.key("notice"), at, "notice"))
         self.working = True

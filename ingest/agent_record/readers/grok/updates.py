@@ -5,7 +5,6 @@ from typing import Any
 from urllib.parse import unquote
 
 from agent_record.facts import (
-    AnyFact,
     Compaction,
     Prompt,
     Response,
@@ -13,9 +12,15 @@ from agent_record.facts import (
     Say,
     Skill,
     Spawn,
-    Thread,
 )
-from agent_record.readers.base import Reader, Reading, Unreadable
+from agent_record.readers.base import (
+    INTERRUPTED,
+    QUEUED_WITHIN_MS,
+    Reader,
+    Reading,
+    Unreadable,
+    hashed_key,
+)
 from agent_record.readers.grok.shapes import (
     Block,
     Event,
@@ -28,9 +33,7 @@ from agent_record.readers.grok.shapes import (
     Update,
     Usage,
 )
-from agent_record.readers.keys import hashed_key
 from agent_record.readers.tool_input import ToolInput, first_text, tool_call
-from agent_record.readers.turns import INTERRUPTED, QUEUED_WITHIN_MS
 from agent_record.times import LATEST
 
 _SKIPPED = {
@@ -68,6 +71,9 @@ class GrokReader(Reader[Line]):
     def recognises(line: dict[str, Any]) -> bool:
         return str(line.get("method")).endswith("session/update") and "timestamp" in line
 
+    def start(self, out: Reading) -> None:
+        out.copying = self.copying
+
     def read(self, line: Line, out: Reading) -> None:
         if line.params is None or line.params.update is None:
             raise Unreadable("it holds no update")
@@ -80,20 +86,19 @@ class GrokReader(Reader[Line]):
             thread.id, thread.client = line.params.session_id or out.path.parent.name, "grok"
         if event.event_id:
             key = f"{event.event_id}@{at}"
-            self.copying = not event.event_id.startswith(thread.id)
+            out.copying = self.copying = not event.event_id.startswith(thread.id)
             if self.copying and thread.at is None:
                 thread.continues = event.event_id.rpartition("-")[0] or None
         else:
             key = hashed_key(thread.id, at, update)
         self._update(update, event, key, at, out)
-        if not self.copying:
-            thread.saw(at)
+        out.saw(at)
 
     def finish(self, out: Reading) -> None:
         thread, folder = out.thread, out.path.parent
         if not thread.id:
             return
-        self._end_responses(None, thread)
+        self._end_responses(None, out)
         summary = self._summary(out)
         encoded = folder.parent.name
         thread.project = (summary.info.cwd if summary.info else None) or (
@@ -115,30 +120,25 @@ class GrokReader(Reader[Line]):
     def _summary(self, out: Reading) -> Summary:
         return out.side_file(out.path.with_name("summary.json"), Summary) or Summary()
 
-    def _add(self, fact: AnyFact, thread: Thread) -> None:
-        thread.facts.append(fact)
-        if self.copying:
-            thread.inherited.add(fact.key)
-
     def _update(self, update: Update, event: Event, key: str, at: int, out: Reading) -> None:
-        kind, thread = update.kind, out.thread
+        kind = update.kind
         if kind == "tool_call_update":
-            self._end_call(update, key, at, thread)
+            self._end_call(update, key, at, out)
         elif kind == "tool_call":
-            self._start_call(update, key, at, thread)
+            self._start_call(update, key, at, out)
         elif kind in ("agent_message_chunk", "agent_thought_chunk"):
-            self._responded(key, at, thread)
+            self._responded(key, at, out)
             if kind == "agent_message_chunk" and (text := _text(update)).strip():
-                self._add(Say(key, at, text), thread)
+                out.add(Say(key, at, text))
         elif kind == "user_message_chunk":
             self._user_message(update, event.event_id, key, at, out)
         elif kind == "turn_completed":
             if update.usage is not None and self.turn is None:
-                self._responded(key, at, thread)
-            self._end_responses(update.usage, thread)
+                self._responded(key, at, out)
+            self._end_responses(update.usage, out)
             interrupted = event.cancellation_category in (None, "MidTurnAbort")
             if update.stop_reason == "cancelled" and interrupted:
-                self._add(Prompt(key, at, "interrupt", INTERRUPTED), thread)
+                out.add(Prompt(key, at, "interrupt", INTERRUPTED))
             self.idle_since, self.open_prompt, self.turn_began = at, None, None
         elif kind in ("subagent_spawned", "subagent_finished"):
             self._subagent(update, key, at, out)
@@ -146,7 +146,7 @@ class GrokReader(Reader[Line]):
             is_second = self.compaction_line not in (None, kind)
             self.compaction_line = None if is_second else kind
             if not is_second:
-                self._add(Compaction(key, at), thread)
+                out.add(Compaction(key, at))
         elif kind == "task_backgrounded":
             if update.tool_call_id in self.open_calls:
                 self.open_calls[update.tool_call_id] = ""
@@ -156,14 +156,14 @@ class GrokReader(Reader[Line]):
     def _user_message(
         self, update: Update, event_id: str | None, key: str, at: int, out: Reading
     ) -> None:
-        marks, thread = update.marks or Marks(), out.thread
+        marks = update.marks or Marks()
         shown = (update.content.shown if isinstance(update.content, Block) else None) or Shown()
         text = shown.text or _text(update)
         if self._continues_prompt(marks, text, at, out):
             return
         prompt = Prompt(key, at, "typed", text or None, event_id, queued=marks.interjection)
         if not marks.interjection:
-            self._end_responses(None, thread)
+            self._end_responses(None, out)
             self.turn_began = at
             waited = at - self.idle_since if self.idle_since else -1
             prompt.queued = (
@@ -175,9 +175,9 @@ class GrokReader(Reader[Line]):
             prompt.origin, prompt.text = "local", f"!{shown.bash_command}"
         elif shown.skill:
             prompt.origin = "command"
-        self._add(prompt, thread)
+        out.add(prompt)
         if shown.skill and (words := text.lstrip("/").split()):
-            self._add(Skill(key, at, words[0].rpartition(":")[2], "user"), thread)
+            out.add(Skill(key, at, words[0].rpartition(":")[2], "user"))
         self.model = marks.model_id or self.model
         self.open_prompt = None if marks.prompt_index is None else (key, marks.prompt_index, at)
         self.idle_since = self.compaction_line = None
@@ -195,21 +195,21 @@ class GrokReader(Reader[Line]):
             first.text = f"{first.text}\n{text}" if first.text else text
         return True
 
-    def _responded(self, key: str, at: int, thread: Thread) -> None:
+    def _responded(self, key: str, at: int, out: Reading) -> None:
         self.open_prompt = None
         if self.turn is None:
-            thread.lacks_start |= self.turn_began is None and self.model is None
+            out.thread.lacks_start |= self.turn_began is None and self.model is None
             self.turn = Response(key, min(self.turn_began or at, at), at, self.model)
-            self._add(self.turn, thread)
+            out.add(self.turn)
         self.turn.ended = max(at, self.turn.ended)
 
-    def _end_responses(self, usage: Usage | None, thread: Thread) -> None:
+    def _end_responses(self, usage: Usage | None, out: Reading) -> None:
         turn, subagents = self.turn, tuple(self.subagents_ended)
         self.turn, self.subagents_ended = None, []
         if turn is None:
             return
         if usage is None:
-            return self._add(turn, thread)
+            return out.add(turn)
         if usage.model_calls is not None and usage.model_calls == usage.num_turns:
             subagents = ()  # every call that it counts was the agent's own
         by_model = usage.model_usage or {turn.model or "": usage}
@@ -227,31 +227,31 @@ class GrokReader(Reader[Line]):
                 used.output_tokens,
                 includes=subagents,
             )
-            self._add(response, thread)
+            out.add(response)
 
-    def _start_call(self, update: Update, key: str, at: int, thread: Thread) -> None:
+    def _start_call(self, update: Update, key: str, at: int, out: Reading) -> None:
         marks = update.marks or Marks()
         if marks.bash_mode or update.call_id is None:
             return
         name = (marks.tool.name if marks.tool else None) or update.title or "tool"
-        self._responded(key, at, thread)
+        self._responded(key, at, out)
         call = tool_call(key, at, update.call_id, name, update.given)
         if isinstance(update.given, ToolInput) and isinstance(update.given.task_ids, list):
             call.awaits_agents = any(task in self.running for task in update.given.task_ids)
-        self._add(call, thread)
+        out.add(call)
         self.open_calls[update.call_id] = name
-        self._end_call(update, key, at, thread)
+        self._end_call(update, key, at, out)
 
-    def _end_call(self, update: Update, key: str, at: int, thread: Thread) -> None:
+    def _end_call(self, update: Update, key: str, at: int, out: Reading) -> None:
         if update.status not in ("completed", "failed") or update.call_id not in self.open_calls:
             return
         name = self.open_calls.pop(update.call_id)
         result = Result(key, at, update.call_id)
-        self._add(_judged(result, name, update) if name else result, thread)
+        out.add(_judged(result, name, update) if name else result)
         if name == "spawn_subagent" and isinstance(output := update.output, ToolOutput):
             named = _SUBAGENT_ID.search(first_text(output.text) or "")
             if child := first_text(output.subagent_id, named and named[1]):
-                self._add(Spawn(key, at, child, call=update.call_id), thread)
+                out.add(Spawn(key, at, child, call=update.call_id))
 
     def _subagent(self, update: Update, key: str, at: int, out: Reading) -> None:
         child = update.child_session_id
@@ -259,7 +259,7 @@ class GrokReader(Reader[Line]):
             raise Unreadable("it names no subagent")
         spawn = Spawn(key, at, child, agent_type=update.subagent_type)
         spawn.failed, spawn.error = update.status in _DID_NOT_FINISH, first_text(update.error)
-        self._add(spawn, out.thread)
+        out.add(spawn)
         self.running = [other for other in self.running if other != child]
         if update.kind == "subagent_spawned":
             self.running.append(child)

@@ -6,13 +6,18 @@ from typing import Any
 
 from msgspec import Struct
 
-from agent_record.facts import AnyFact, Call, Compaction, Prompt, Response, Say, Skill, Thread
-from agent_record.readers.base import Reader, Reading, Unreadable
-from agent_record.readers.keys import hashed_key
+from agent_record.facts import Call, Compaction, Prompt, Response, Say, Skill, Thread
+from agent_record.readers.base import (
+    INTERRUPTED,
+    Reader,
+    Reading,
+    Unreadable,
+    began_before,
+    hashed_key,
+)
 from agent_record.readers.pi import tools
 from agent_record.readers.pi.shapes import Details, Entry, Message, Usage, text_of
 from agent_record.readers.tool_input import first_text
-from agent_record.readers.turns import INTERRUPTED, began_before
 from agent_record.times import to_ms
 
 _SIDE_WORK = {"compaction", "branch_summary", "usage", "model_usage"}
@@ -46,7 +51,6 @@ class PiReader(Reader[Entry]):
 
     origin: str | None = None  # the session it is a fork of, or a subagent of
     forked_at: int | None = None
-    copying: bool = False
     # Version 1 has no entry ids, and pi makes them up when it upgrades the file.
     ids_last: bool | None = None
     began_as_version_1: bool = False
@@ -119,11 +123,6 @@ class PiReader(Reader[Entry]):
             if entry.type == "title":
                 self.titled_at = at
 
-    def _add(self, fact: AnyFact, thread: Thread) -> None:
-        thread.facts.append(fact)
-        if self.copying:
-            thread.inherited.add(fact.key)
-
     def _key(self, entry: Entry, at: int) -> str:
         if self.ids_last and entry.id:
             return f"{entry.id}@{at}"
@@ -133,17 +132,17 @@ class PiReader(Reader[Entry]):
 
     def _entry(self, entry: Entry, at: int, out: Reading) -> None:
         kind, thread, message = entry.type, out.thread, entry.message
-        self.copying = self.forked_at is not None and at < self.forked_at
+        out.copying = self.forked_at is not None and at < self.forked_at
         if self.advisor:
             if message is not None and message.role == "assistant":
-                self._aside(self._key(entry, at), at, message.model, message.usage, thread)
+                self._aside(self._key(entry, at), at, message.model, message.usage, out)
             return
         if kind == "custom":
             if entry.custom_type == "tool_execution_start" and isinstance(entry.data, Details):
                 thread.client = "omp"
                 if call := self.open_calls.get(call_id := str(entry.data.tool_call_id)):
                     call.at = at
-                    self._add(Call(call.key, at, call_id, call.name, began_running=True), thread)
+                    out.add(Call(call.key, at, call_id, call.name, began_running=True))
             return  # nor is `session_exit` an end: a subagent's is written when its parent quits
         key = self._key(entry, at)
         if kind == "message":
@@ -153,22 +152,20 @@ class PiReader(Reader[Entry]):
                 thread.continues = self.origin
             self._message(message, None if self.began_as_version_1 else entry.id, key, at, out)
         elif kind == "custom_message":
-            self._custom_message(entry, key, at, thread)
+            self._custom_message(entry, key, at, out)
         elif kind == "session_init":
             self._become_subagent(entry.agent, out)
         else:
             if kind == "compaction":
-                self._add(Compaction(key, at), thread)
-            self._aside(key, at, entry.model or entry.model_id, entry.usage, thread)
-        if not self.copying:
-            thread.saw(at)
+                out.add(Compaction(key, at))
+            self._aside(key, at, entry.model or entry.model_id, entry.usage, out)
+        out.saw(at)
 
     def _become_subagent(self, agent_type: str | None, out: Reading) -> None:
         """Its folder is copied with a fork, so the header's word on its parent comes first."""
         thread = out.thread
         thread.client, thread.agent_type = "omp", agent_type
-        thread.name = _stem(out.path.name)
-        thread.title = thread.name
+        thread.title = thread.name = _stem(out.path.name)
         parent = self.origin or _session_in(str(out.path.parent))
         if parent != thread.id:
             thread.presumed_parent = parent
@@ -176,92 +173,89 @@ class PiReader(Reader[Entry]):
     def _message(
         self, message: Message, entry_id: str | None, key: str, at: int, out: Reading
     ) -> None:
-        role, thread = message.role, out.thread
+        role = message.role
         if role == "toolResult":
-            self._result(message, key, at, thread)
+            self._result(message, key, at, out)
         elif role == "assistant":
-            self._response(message, key, at, thread)
+            self._response(message, key, at, out)
         elif role == "user":
-            self._prompt(message, entry_id, key, at, thread)
+            self._prompt(message, entry_id, key, at, out)
         elif role == "bashExecution":
-            self._add(Prompt(key, at, "local", f"!{message.command or ''}", entry_id), thread)
+            out.add(Prompt(key, at, "local", f"!{message.command or ''}", entry_id))
         elif role not in _SKIPPED_ROLES:
             out.unknown_types[f"message/{role}"] += 1
 
     def _prompt(
-        self, message: Message, entry_id: str | None, key: str, at: int, thread: Thread
+        self, message: Message, entry_id: str | None, key: str, at: int, out: Reading
     ) -> None:
         if message.attribution:
-            thread.client = "omp"
-        if (message.attribution == "agent" or message.synthetic) and thread.name is None:
-            return self._add(Prompt(key, at, "notice"), thread)
+            out.thread.client = "omp"
+        if (message.attribution == "agent" or message.synthetic) and out.thread.name is None:
+            return out.add(Prompt(key, at, "notice"))
         typed_at = began_before(at, message.timestamp)
         queued = bool(message.steering) or typed_at < self.busy_until
         text = text_of(message.content)
         if skill := _SKILL_BLOCK.match(text):
             typed = f"/skill:{skill[1]} {text[skill.end() :]}".rstrip()
-            self._typed_skill(Prompt(key, typed_at, "command", typed, entry_id), skill[1], thread)
+            self._typed_skill(Prompt(key, typed_at, "command", typed, entry_id), skill[1], out)
         else:
-            self._add(Prompt(key, typed_at, "typed", text, entry_id, queued=queued), thread)
+            out.add(Prompt(key, typed_at, "typed", text, entry_id, queued=queued))
 
-    def _typed_skill(self, prompt: Prompt, name: str, thread: Thread) -> None:
-        self._add(prompt, thread)
-        self._add(Skill(prompt.key, prompt.at, name, "user"), thread)
+    def _typed_skill(self, prompt: Prompt, name: str, out: Reading) -> None:
+        out.add(prompt)
+        out.add(Skill(prompt.key, prompt.at, name, "user"))
 
-    def _custom_message(self, entry: Entry, key: str, at: int, thread: Thread) -> None:
+    def _custom_message(self, entry: Entry, key: str, at: int, out: Reading) -> None:
         details = entry.details if isinstance(entry.details, Details) else Details()
         if entry.custom_type == "skill-prompt" and (name := first_text(details.name)):
             typed = first_text(details.prompt) or f"/skill:{name} {details.args or ''}".rstrip()
-            self._typed_skill(Prompt(key, at, "command", typed, entry.id), name, thread)
+            self._typed_skill(Prompt(key, at, "command", typed, entry.id), name, out)
         elif entry.custom_type == "async-result":
-            self._add(Prompt(key, at, "notice"), thread)
+            out.add(Prompt(key, at, "notice"))
             for spawn in tools.subagents_named(key, at, details, None):
-                self._add(spawn, thread)
+                out.add(spawn)
 
-    def _response(self, message: Message, key: str, at: int, thread: Thread) -> None:
+    def _response(self, message: Message, key: str, at: int, out: Reading) -> None:
         self.model = message.model or self.model
         self.busy_until = at
-        response = _with_usage(
-            Response(key, began_before(at, message.timestamp), at), message.usage
-        )
-        response.model = self.model
-        self._add(response, thread)
+        response = Response(key, began_before(at, message.timestamp), at, self.model)
+        out.add(_with_usage(response, message.usage))
         if (text := text_of(message.content)).strip():
-            self._add(Say(key, at, text), thread)
+            out.add(Say(key, at, text))
         blocks = message.content if isinstance(message.content, list) else ()
         asked = [block for block in blocks if block.type == "toolCall"]
         for number, block in enumerate(asked):
             call_id, name = block.id or "", block.name or "tool"
-            self._add(tools.call_for(f"{key}/{number}", at, call_id, name, block.arguments), thread)
+            out.add(tools.call_for(f"{key}/{number}", at, call_id, name, block.arguments))
             self.open_calls[call_id] = OpenCall(f"{key}/{number}", at, len(asked) > 1, name)
-            if name == "yield" and thread.name and (report := tools.yielded(block.arguments)):
-                self._add(Say(f"{key}/{number}", at, report), thread)
+            if name == "yield" and out.thread.name and (report := tools.yielded(block.arguments)):
+                out.add(Say(f"{key}/{number}", at, report))
         if message.stop_reason == "aborted":
-            self._add(Prompt(key, at, "interrupt", INTERRUPTED), thread)
+            out.add(Prompt(key, at, "interrupt", INTERRUPTED))
 
-    def _result(self, message: Message, key: str, at: int, thread: Thread) -> None:
+    def _result(self, message: Message, key: str, at: int, out: Reading) -> None:
         self.busy_until = at
         call = self.open_calls.pop(message.tool_call_id or "", None) or OpenCall("", at, False)
         if message.nested_calls is not None:
             for fact in tools.scripts_calls(key, call.at, at, message):
-                self._add(fact, thread)
+                out.add(fact)
         result = tools.result_for(key, at, message)
         if call.in_batch and message.duration_ms is not None:
             # pi holds back the results of parallel calls until the slowest has ended.
             result.at = min(call.at + round(message.duration_ms), at)
-        self._add(result, thread)
-        if message.tool_name in ("task", "hub", "job") and thread.client == "omp":
+        out.add(result)
+        if message.tool_name in ("task", "hub", "job") and out.thread.client == "omp":
             started_by = result.call if message.tool_name == "task" else None
             for spawn in tools.subagents_named(key, at, message.details, started_by):
-                self._add(spawn, thread)
-        self._aside(key, at, message.model, message.usage, thread)
+                out.add(spawn)
+        self._aside(key, at, message.model, message.usage, out)
 
     def _aside(
-        self, key: str, at: int, model: str | None, usage: Usage | None, thread: Thread
+        self, key: str, at: int, model: str | None, usage: Usage | None, out: Reading
     ) -> None:
         if usage is not None:
             response = Response(key, at, at, model or self.model, aside=True)
-            self._add(_with_usage(response, usage), thread)
+            out.add(_with_usage(response, usage))
 
 
 def _with_usage(response: Response, usage: Usage | None) -> Response:
