@@ -218,20 +218,23 @@ databases:
         - session
         - offset
         sql: |-
-          with typed (text) as (select lower(trim(:session))),
-          bare (text) as (
-            select text from typed
-            union select substr(text, 9) from typed where substr(text, 1, 8) = 'session_'
+          with typed (whole, text) as (
+            select trim(value), lower(trim(value))
+            from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
           ),
-          spellings (start, subagents_only) as (
-            select text, 0 from bare where text <> ''
+          bare (whole, text) as (
+            select whole, text from typed
+            union select whole, substr(text, 9) from typed where substr(text, 1, 8) = 'session_'
+          ),
+          spellings (whole, start, subagents_only) as (
+            select whole, text, 0 from bare where text <> ''
             union all
-            select substr(text, 7), 1 from bare
+            select whole, substr(text, 7), 1 from bare
             where text <> '' and substr(replace(text, '_', '-'), 1, 6) = substr('agent-', 1, length(text))
           ),
-          matches (id, root, task, distance) as (
-            select id, root, task, case
-              when id = trim(:session) then 0
+          matches (whole, id, root, task, distance) as (
+            select whole, id, root, task, case
+              when id = whole then 0
               when lower(id) = start or lower(id) = lower(start || '@' || root) then 1
               else 2 end
             -- The range holds every casing of the prefix, and lets the index do the work.
@@ -240,7 +243,8 @@ databases:
           ),
           named (id, root, task) as (
             select distinct id, root, task
-            from (select *, rank() over (order by distance) as place from matches) where place = 1
+            from (select *, rank() over (partition by whole order by distance) as place from matches)
+            where place = 1
           ),
           answer (number, task, at, prompt) as (
             select number, task, at, substr(
@@ -264,20 +268,23 @@ databases:
         - task
         - offset
         sql: |-
-          with recursive typed (text) as (select lower(trim(:session))),
-          bare (text) as (
-            select text from typed
-            union select substr(text, 9) from typed where substr(text, 1, 8) = 'session_'
+          with recursive typed (whole, text) as (
+            select trim(value), lower(trim(value))
+            from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
           ),
-          spellings (start, subagents_only) as (
-            select text, 0 from bare where text <> ''
+          bare (whole, text) as (
+            select whole, text from typed
+            union select whole, substr(text, 9) from typed where substr(text, 1, 8) = 'session_'
+          ),
+          spellings (whole, start, subagents_only) as (
+            select whole, text, 0 from bare where text <> ''
             union all
-            select substr(text, 7), 1 from bare
+            select whole, substr(text, 7), 1 from bare
             where text <> '' and substr(replace(text, '_', '-'), 1, 6) = substr('agent-', 1, length(text))
           ),
-          matches (id, root, task, distance) as (
-            select id, root, task, case
-              when id = trim(:session) then 0
+          matches (whole, id, root, task, distance) as (
+            select whole, id, root, task, case
+              when id = whole then 0
               when lower(id) = start or lower(id) = lower(start || '@' || root) then 1
               else 2 end
             -- The range holds every casing of the prefix, and lets the index do the work.
@@ -286,7 +293,8 @@ databases:
           ),
           named (id, root, task) as (
             select distinct id, root, task
-            from (select *, rank() over (order by distance) as place from matches) where place = 1
+            from (select *, rank() over (partition by whole order by distance) as place from matches)
+            where place = 1
           ),
           task_matches (id, root, task, distance) as (
             select id, root, iif(id = root, tasks.task, named.task),
@@ -373,20 +381,23 @@ databases:
         - until
         - limit
         sql: |-
-          with typed (text) as (select lower(trim(:session))),
-          bare (text) as (
-            select text from typed
-            union select substr(text, 9) from typed where substr(text, 1, 8) = 'session_'
+          with typed (whole, text) as (
+            select trim(value), lower(trim(value))
+            from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
           ),
-          spellings (start, subagents_only) as (
-            select text, 0 from bare where text <> ''
+          bare (whole, text) as (
+            select whole, text from typed
+            union select whole, substr(text, 9) from typed where substr(text, 1, 8) = 'session_'
+          ),
+          spellings (whole, start, subagents_only) as (
+            select whole, text, 0 from bare where text <> ''
             union all
-            select substr(text, 7), 1 from bare
+            select whole, substr(text, 7), 1 from bare
             where text <> '' and substr(replace(text, '_', '-'), 1, 6) = substr('agent-', 1, length(text))
           ),
-          matches (id, root, task, distance) as (
-            select id, root, task, case
-              when id = trim(:session) then 0
+          matches (whole, id, root, task, distance) as (
+            select whole, id, root, task, case
+              when id = whole then 0
               when lower(id) = start or lower(id) = lower(start || '@' || root) then 1
               else 2 end
             -- The range holds every casing of the prefix, and lets the index do the work.
@@ -395,13 +406,35 @@ databases:
           ),
           named (id, root, task) as (
             select distinct id, root, task
-            from (select *, rank() over (order by distance) as place from matches) where place = 1
+            from (select *, rank() over (partition by whole order by distance) as place from matches)
+            where place = 1
+          ),
+          known_projects (path) as (select distinct project from tasks),
+          -- A name stands for the project with that path; else for those whose path ends in those folders;
+          -- else for those whose path holds it. Several names come as a JSON array.
+          project_fits (name, path, distance) as (
+            select name, path, case
+              when plain = rtrim(name, '/') then 0
+              when substr(plain, -length(ending)) = ending then 1
+              when instr(plain, name) then 2 end
+            from (
+              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
+              from json_each(iif(:project glob '[[]"*' and json_valid(:project), :project, json_array(:project)))
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from known_projects)
+          ),
+          projects (path) as (
+            select path
+            from (select *, min(distance) over (partition by name) as nearest from project_fits)
+            where distance = nearest
+          ),
+          at_any_time (session, task, at) as (
+            select session, task, at from tasks
+            where (:session = '' or session in (select root from named))
+              and (:project = '' or project in projects)
           ),
           chosen (session, task) as (
-            select session, task from tasks
-            where (:session = '' or session in (select root from named))
-              and (:project = '' or instr(project, :project))
-              and at >= :since and substr(at, 1, length(:until)) <= :until
+            select session, task from at_any_time
+            where at >= :since and substr(at, 1, length(:until)) <= :until
           ),
           totals as (
             select session, min(at) as at, max(ended) as ended, count(*) as tasks, sum(calls) as calls,
@@ -428,20 +461,23 @@ databases:
         - until
         - limit
         sql: |-
-          with typed (text) as (select lower(trim(:session))),
-          bare (text) as (
-            select text from typed
-            union select substr(text, 9) from typed where substr(text, 1, 8) = 'session_'
+          with typed (whole, text) as (
+            select trim(value), lower(trim(value))
+            from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
           ),
-          spellings (start, subagents_only) as (
-            select text, 0 from bare where text <> ''
+          bare (whole, text) as (
+            select whole, text from typed
+            union select whole, substr(text, 9) from typed where substr(text, 1, 8) = 'session_'
+          ),
+          spellings (whole, start, subagents_only) as (
+            select whole, text, 0 from bare where text <> ''
             union all
-            select substr(text, 7), 1 from bare
+            select whole, substr(text, 7), 1 from bare
             where text <> '' and substr(replace(text, '_', '-'), 1, 6) = substr('agent-', 1, length(text))
           ),
-          matches (id, root, task, distance) as (
-            select id, root, task, case
-              when id = trim(:session) then 0
+          matches (whole, id, root, task, distance) as (
+            select whole, id, root, task, case
+              when id = whole then 0
               when lower(id) = start or lower(id) = lower(start || '@' || root) then 1
               else 2 end
             -- The range holds every casing of the prefix, and lets the index do the work.
@@ -450,13 +486,35 @@ databases:
           ),
           named (id, root, task) as (
             select distinct id, root, task
-            from (select *, rank() over (order by distance) as place from matches) where place = 1
+            from (select *, rank() over (partition by whole order by distance) as place from matches)
+            where place = 1
+          ),
+          known_projects (path) as (select distinct project from tasks),
+          -- A name stands for the project with that path; else for those whose path ends in those folders;
+          -- else for those whose path holds it. Several names come as a JSON array.
+          project_fits (name, path, distance) as (
+            select name, path, case
+              when plain = rtrim(name, '/') then 0
+              when substr(plain, -length(ending)) = ending then 1
+              when instr(plain, name) then 2 end
+            from (
+              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
+              from json_each(iif(:project glob '[[]"*' and json_valid(:project), :project, json_array(:project)))
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from known_projects)
+          ),
+          projects (path) as (
+            select path
+            from (select *, min(distance) over (partition by name) as nearest from project_fits)
+            where distance = nearest
+          ),
+          at_any_time (session, task, at) as (
+            select session, task, at from tasks
+            where (:session = '' or session in (select root from named))
+              and (:project = '' or project in projects)
           ),
           chosen (session, task) as (
-            select session, task from tasks
-            where (:session = '' or session in (select root from named))
-              and (:project = '' or instr(project, :project))
-              and at >= :since and substr(at, 1, length(:until)) <= :until
+            select session, task from at_any_time
+            where at >= :since and substr(at, 1, length(:until)) <= :until
           ),
           words (text) as (select trim(replace(replace(:q, char(10), ' '), char(9), ' '))),
           -- Chinese, Japanese and Thai put no space between words, so the index cannot find one.
@@ -527,20 +585,23 @@ databases:
         - until
         - limit
         sql: |-
-          with typed (text) as (select lower(trim(:session))),
-          bare (text) as (
-            select text from typed
-            union select substr(text, 9) from typed where substr(text, 1, 8) = 'session_'
+          with typed (whole, text) as (
+            select trim(value), lower(trim(value))
+            from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
           ),
-          spellings (start, subagents_only) as (
-            select text, 0 from bare where text <> ''
+          bare (whole, text) as (
+            select whole, text from typed
+            union select whole, substr(text, 9) from typed where substr(text, 1, 8) = 'session_'
+          ),
+          spellings (whole, start, subagents_only) as (
+            select whole, text, 0 from bare where text <> ''
             union all
-            select substr(text, 7), 1 from bare
+            select whole, substr(text, 7), 1 from bare
             where text <> '' and substr(replace(text, '_', '-'), 1, 6) = substr('agent-', 1, length(text))
           ),
-          matches (id, root, task, distance) as (
-            select id, root, task, case
-              when id = trim(:session) then 0
+          matches (whole, id, root, task, distance) as (
+            select whole, id, root, task, case
+              when id = whole then 0
               when lower(id) = start or lower(id) = lower(start || '@' || root) then 1
               else 2 end
             -- The range holds every casing of the prefix, and lets the index do the work.
@@ -549,13 +610,35 @@ databases:
           ),
           named (id, root, task) as (
             select distinct id, root, task
-            from (select *, rank() over (order by distance) as place from matches) where place = 1
+            from (select *, rank() over (partition by whole order by distance) as place from matches)
+            where place = 1
+          ),
+          known_projects (path) as (select distinct project from tasks),
+          -- A name stands for the project with that path; else for those whose path ends in those folders;
+          -- else for those whose path holds it. Several names come as a JSON array.
+          project_fits (name, path, distance) as (
+            select name, path, case
+              when plain = rtrim(name, '/') then 0
+              when substr(plain, -length(ending)) = ending then 1
+              when instr(plain, name) then 2 end
+            from (
+              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
+              from json_each(iif(:project glob '[[]"*' and json_valid(:project), :project, json_array(:project)))
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from known_projects)
+          ),
+          projects (path) as (
+            select path
+            from (select *, min(distance) over (partition by name) as nearest from project_fits)
+            where distance = nearest
+          ),
+          at_any_time (session, task, at) as (
+            select session, task, at from tasks
+            where (:session = '' or session in (select root from named))
+              and (:project = '' or project in projects)
           ),
           chosen (session, task) as (
-            select session, task from tasks
-            where (:session = '' or session in (select root from named))
-              and (:project = '' or instr(project, :project))
-              and at >= :since and substr(at, 1, length(:until)) <= :until
+            select session, task from at_any_time
+            where at >= :since and substr(at, 1, length(:until)) <= :until
           )
           select session, task, at, round(cost, 4) as cost, cost_is_floor, ms, calls, subagents,
             input_tokens, cache_read_tokens, cache_write_tokens, output_tokens, output_is_floor,
@@ -574,20 +657,23 @@ databases:
         - until
         - limit
         sql: |-
-          with typed (text) as (select lower(trim(:session))),
-          bare (text) as (
-            select text from typed
-            union select substr(text, 9) from typed where substr(text, 1, 8) = 'session_'
+          with typed (whole, text) as (
+            select trim(value), lower(trim(value))
+            from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
           ),
-          spellings (start, subagents_only) as (
-            select text, 0 from bare where text <> ''
+          bare (whole, text) as (
+            select whole, text from typed
+            union select whole, substr(text, 9) from typed where substr(text, 1, 8) = 'session_'
+          ),
+          spellings (whole, start, subagents_only) as (
+            select whole, text, 0 from bare where text <> ''
             union all
-            select substr(text, 7), 1 from bare
+            select whole, substr(text, 7), 1 from bare
             where text <> '' and substr(replace(text, '_', '-'), 1, 6) = substr('agent-', 1, length(text))
           ),
-          matches (id, root, task, distance) as (
-            select id, root, task, case
-              when id = trim(:session) then 0
+          matches (whole, id, root, task, distance) as (
+            select whole, id, root, task, case
+              when id = whole then 0
               when lower(id) = start or lower(id) = lower(start || '@' || root) then 1
               else 2 end
             -- The range holds every casing of the prefix, and lets the index do the work.
@@ -596,13 +682,35 @@ databases:
           ),
           named (id, root, task) as (
             select distinct id, root, task
-            from (select *, rank() over (order by distance) as place from matches) where place = 1
+            from (select *, rank() over (partition by whole order by distance) as place from matches)
+            where place = 1
+          ),
+          known_projects (path) as (select distinct project from tasks),
+          -- A name stands for the project with that path; else for those whose path ends in those folders;
+          -- else for those whose path holds it. Several names come as a JSON array.
+          project_fits (name, path, distance) as (
+            select name, path, case
+              when plain = rtrim(name, '/') then 0
+              when substr(plain, -length(ending)) = ending then 1
+              when instr(plain, name) then 2 end
+            from (
+              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
+              from json_each(iif(:project glob '[[]"*' and json_valid(:project), :project, json_array(:project)))
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from known_projects)
+          ),
+          projects (path) as (
+            select path
+            from (select *, min(distance) over (partition by name) as nearest from project_fits)
+            where distance = nearest
+          ),
+          at_any_time (session, task, at) as (
+            select session, task, at from tasks
+            where (:session = '' or session in (select root from named))
+              and (:project = '' or project in projects)
           ),
           chosen (session, task) as (
-            select session, task from tasks
-            where (:session = '' or session in (select root from named))
-              and (:project = '' or instr(project, :project))
-              and at >= :since and substr(at, 1, length(:until)) <= :until
+            select session, task from at_any_time
+            where at >= :since and substr(at, 1, length(:until)) <= :until
           )
           select session, subagent, task, id as step_id, at, ms, name, outcome,
             substr(coalesce(detail, target), 1, 200) as detail
@@ -618,20 +726,23 @@ databases:
         - since
         - until
         sql: |-
-          with typed (text) as (select lower(trim(:session))),
-          bare (text) as (
-            select text from typed
-            union select substr(text, 9) from typed where substr(text, 1, 8) = 'session_'
+          with typed (whole, text) as (
+            select trim(value), lower(trim(value))
+            from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
           ),
-          spellings (start, subagents_only) as (
-            select text, 0 from bare where text <> ''
+          bare (whole, text) as (
+            select whole, text from typed
+            union select whole, substr(text, 9) from typed where substr(text, 1, 8) = 'session_'
+          ),
+          spellings (whole, start, subagents_only) as (
+            select whole, text, 0 from bare where text <> ''
             union all
-            select substr(text, 7), 1 from bare
+            select whole, substr(text, 7), 1 from bare
             where text <> '' and substr(replace(text, '_', '-'), 1, 6) = substr('agent-', 1, length(text))
           ),
-          matches (id, root, task, distance) as (
-            select id, root, task, case
-              when id = trim(:session) then 0
+          matches (whole, id, root, task, distance) as (
+            select whole, id, root, task, case
+              when id = whole then 0
               when lower(id) = start or lower(id) = lower(start || '@' || root) then 1
               else 2 end
             -- The range holds every casing of the prefix, and lets the index do the work.
@@ -640,13 +751,35 @@ databases:
           ),
           named (id, root, task) as (
             select distinct id, root, task
-            from (select *, rank() over (order by distance) as place from matches) where place = 1
+            from (select *, rank() over (partition by whole order by distance) as place from matches)
+            where place = 1
+          ),
+          known_projects (path) as (select distinct project from tasks),
+          -- A name stands for the project with that path; else for those whose path ends in those folders;
+          -- else for those whose path holds it. Several names come as a JSON array.
+          project_fits (name, path, distance) as (
+            select name, path, case
+              when plain = rtrim(name, '/') then 0
+              when substr(plain, -length(ending)) = ending then 1
+              when instr(plain, name) then 2 end
+            from (
+              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
+              from json_each(iif(:project glob '[[]"*' and json_valid(:project), :project, json_array(:project)))
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from known_projects)
+          ),
+          projects (path) as (
+            select path
+            from (select *, min(distance) over (partition by name) as nearest from project_fits)
+            where distance = nearest
+          ),
+          at_any_time (session, task, at) as (
+            select session, task, at from tasks
+            where (:session = '' or session in (select root from named))
+              and (:project = '' or project in projects)
           ),
           chosen (session, task) as (
-            select session, task from tasks
-            where (:session = '' or session in (select root from named))
-              and (:project = '' or instr(project, :project))
-              and at >= :since and substr(at, 1, length(:until)) <= :until
+            select session, task from at_any_time
+            where at >= :since and substr(at, 1, length(:until)) <= :until
           ),
           counts (name, calls, failed, refused, unfinished, ms) as (
             select name, calls, failed_calls, refused_calls, unfinished_calls, ms
@@ -671,20 +804,23 @@ databases:
         - since
         - until
         sql: |-
-          with typed (text) as (select lower(trim(:session))),
-          bare (text) as (
-            select text from typed
-            union select substr(text, 9) from typed where substr(text, 1, 8) = 'session_'
+          with typed (whole, text) as (
+            select trim(value), lower(trim(value))
+            from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
           ),
-          spellings (start, subagents_only) as (
-            select text, 0 from bare where text <> ''
+          bare (whole, text) as (
+            select whole, text from typed
+            union select whole, substr(text, 9) from typed where substr(text, 1, 8) = 'session_'
+          ),
+          spellings (whole, start, subagents_only) as (
+            select whole, text, 0 from bare where text <> ''
             union all
-            select substr(text, 7), 1 from bare
+            select whole, substr(text, 7), 1 from bare
             where text <> '' and substr(replace(text, '_', '-'), 1, 6) = substr('agent-', 1, length(text))
           ),
-          matches (id, root, task, distance) as (
-            select id, root, task, case
-              when id = trim(:session) then 0
+          matches (whole, id, root, task, distance) as (
+            select whole, id, root, task, case
+              when id = whole then 0
               when lower(id) = start or lower(id) = lower(start || '@' || root) then 1
               else 2 end
             -- The range holds every casing of the prefix, and lets the index do the work.
@@ -693,13 +829,35 @@ databases:
           ),
           named (id, root, task) as (
             select distinct id, root, task
-            from (select *, rank() over (order by distance) as place from matches) where place = 1
+            from (select *, rank() over (partition by whole order by distance) as place from matches)
+            where place = 1
+          ),
+          known_projects (path) as (select distinct project from tasks),
+          -- A name stands for the project with that path; else for those whose path ends in those folders;
+          -- else for those whose path holds it. Several names come as a JSON array.
+          project_fits (name, path, distance) as (
+            select name, path, case
+              when plain = rtrim(name, '/') then 0
+              when substr(plain, -length(ending)) = ending then 1
+              when instr(plain, name) then 2 end
+            from (
+              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
+              from json_each(iif(:project glob '[[]"*' and json_valid(:project), :project, json_array(:project)))
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from known_projects)
+          ),
+          projects (path) as (
+            select path
+            from (select *, min(distance) over (partition by name) as nearest from project_fits)
+            where distance = nearest
+          ),
+          at_any_time (session, task, at) as (
+            select session, task, at from tasks
+            where (:session = '' or session in (select root from named))
+              and (:project = '' or project in projects)
           ),
           chosen (session, task) as (
-            select session, task from tasks
-            where (:session = '' or session in (select root from named))
-              and (:project = '' or instr(project, :project))
-              and at >= :since and substr(at, 1, length(:until)) <= :until
+            select session, task from at_any_time
+            where at >= :since and substr(at, 1, length(:until)) <= :until
           )
           select agent_type, count(*) as subagents, sum(outcome is 'failed') as failed,
             cast(avg(ms) as integer) as mean_ms, max(ms) as longest_ms, sum(input_tokens) as input_tokens, sum(cache_read_tokens) as cache_read_tokens,
@@ -719,20 +877,23 @@ databases:
         - since
         - until
         sql: |-
-          with typed (text) as (select lower(trim(:session))),
-          bare (text) as (
-            select text from typed
-            union select substr(text, 9) from typed where substr(text, 1, 8) = 'session_'
+          with typed (whole, text) as (
+            select trim(value), lower(trim(value))
+            from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
           ),
-          spellings (start, subagents_only) as (
-            select text, 0 from bare where text <> ''
+          bare (whole, text) as (
+            select whole, text from typed
+            union select whole, substr(text, 9) from typed where substr(text, 1, 8) = 'session_'
+          ),
+          spellings (whole, start, subagents_only) as (
+            select whole, text, 0 from bare where text <> ''
             union all
-            select substr(text, 7), 1 from bare
+            select whole, substr(text, 7), 1 from bare
             where text <> '' and substr(replace(text, '_', '-'), 1, 6) = substr('agent-', 1, length(text))
           ),
-          matches (id, root, task, distance) as (
-            select id, root, task, case
-              when id = trim(:session) then 0
+          matches (whole, id, root, task, distance) as (
+            select whole, id, root, task, case
+              when id = whole then 0
               when lower(id) = start or lower(id) = lower(start || '@' || root) then 1
               else 2 end
             -- The range holds every casing of the prefix, and lets the index do the work.
@@ -741,13 +902,35 @@ databases:
           ),
           named (id, root, task) as (
             select distinct id, root, task
-            from (select *, rank() over (order by distance) as place from matches) where place = 1
+            from (select *, rank() over (partition by whole order by distance) as place from matches)
+            where place = 1
+          ),
+          known_projects (path) as (select distinct project from tasks),
+          -- A name stands for the project with that path; else for those whose path ends in those folders;
+          -- else for those whose path holds it. Several names come as a JSON array.
+          project_fits (name, path, distance) as (
+            select name, path, case
+              when plain = rtrim(name, '/') then 0
+              when substr(plain, -length(ending)) = ending then 1
+              when instr(plain, name) then 2 end
+            from (
+              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
+              from json_each(iif(:project glob '[[]"*' and json_valid(:project), :project, json_array(:project)))
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from known_projects)
+          ),
+          projects (path) as (
+            select path
+            from (select *, min(distance) over (partition by name) as nearest from project_fits)
+            where distance = nearest
+          ),
+          at_any_time (session, task, at) as (
+            select session, task, at from tasks
+            where (:session = '' or session in (select root from named))
+              and (:project = '' or project in projects)
           ),
           chosen (session, task) as (
-            select session, task from tasks
-            where (:session = '' or session in (select root from named))
-              and (:project = '' or instr(project, :project))
-              and at >= :since and substr(at, 1, length(:until)) <= :until
+            select session, task from at_any_time
+            where at >= :since and substr(at, 1, length(:until)) <= :until
           ),
           judged as (
             select distinct id, session, coalesce(subagent, session) as agent, step, at, ended, gate,
@@ -784,20 +967,23 @@ databases:
         - since
         - until
         sql: |-
-          with typed (text) as (select lower(trim(:session))),
-          bare (text) as (
-            select text from typed
-            union select substr(text, 9) from typed where substr(text, 1, 8) = 'session_'
+          with typed (whole, text) as (
+            select trim(value), lower(trim(value))
+            from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
           ),
-          spellings (start, subagents_only) as (
-            select text, 0 from bare where text <> ''
+          bare (whole, text) as (
+            select whole, text from typed
+            union select whole, substr(text, 9) from typed where substr(text, 1, 8) = 'session_'
+          ),
+          spellings (whole, start, subagents_only) as (
+            select whole, text, 0 from bare where text <> ''
             union all
-            select substr(text, 7), 1 from bare
+            select whole, substr(text, 7), 1 from bare
             where text <> '' and substr(replace(text, '_', '-'), 1, 6) = substr('agent-', 1, length(text))
           ),
-          matches (id, root, task, distance) as (
-            select id, root, task, case
-              when id = trim(:session) then 0
+          matches (whole, id, root, task, distance) as (
+            select whole, id, root, task, case
+              when id = whole then 0
               when lower(id) = start or lower(id) = lower(start || '@' || root) then 1
               else 2 end
             -- The range holds every casing of the prefix, and lets the index do the work.
@@ -806,13 +992,35 @@ databases:
           ),
           named (id, root, task) as (
             select distinct id, root, task
-            from (select *, rank() over (order by distance) as place from matches) where place = 1
+            from (select *, rank() over (partition by whole order by distance) as place from matches)
+            where place = 1
+          ),
+          known_projects (path) as (select distinct project from tasks),
+          -- A name stands for the project with that path; else for those whose path ends in those folders;
+          -- else for those whose path holds it. Several names come as a JSON array.
+          project_fits (name, path, distance) as (
+            select name, path, case
+              when plain = rtrim(name, '/') then 0
+              when substr(plain, -length(ending)) = ending then 1
+              when instr(plain, name) then 2 end
+            from (
+              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
+              from json_each(iif(:project glob '[[]"*' and json_valid(:project), :project, json_array(:project)))
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from known_projects)
+          ),
+          projects (path) as (
+            select path
+            from (select *, min(distance) over (partition by name) as nearest from project_fits)
+            where distance = nearest
+          ),
+          at_any_time (session, task, at) as (
+            select session, task, at from tasks
+            where (:session = '' or session in (select root from named))
+              and (:project = '' or project in projects)
           ),
           chosen (session, task) as (
-            select session, task from tasks
-            where (:session = '' or session in (select root from named))
-              and (:project = '' or instr(project, :project))
-              and at >= :since and substr(at, 1, length(:until)) <= :until
+            select session, task from at_any_time
+            where at >= :since and substr(at, 1, length(:until)) <= :until
           )
           select name, count(*) as loads, sum(how = 'model') as by_model, sum(how = 'user') as by_user,
             sum(how = 'read') as by_read, sum(how = 'preload') as preloaded,
@@ -832,20 +1040,23 @@ databases:
         - until
         - limit
         sql: |-
-          with typed (text) as (select lower(trim(:session))),
-          bare (text) as (
-            select text from typed
-            union select substr(text, 9) from typed where substr(text, 1, 8) = 'session_'
+          with typed (whole, text) as (
+            select trim(value), lower(trim(value))
+            from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
           ),
-          spellings (start, subagents_only) as (
-            select text, 0 from bare where text <> ''
+          bare (whole, text) as (
+            select whole, text from typed
+            union select whole, substr(text, 9) from typed where substr(text, 1, 8) = 'session_'
+          ),
+          spellings (whole, start, subagents_only) as (
+            select whole, text, 0 from bare where text <> ''
             union all
-            select substr(text, 7), 1 from bare
+            select whole, substr(text, 7), 1 from bare
             where text <> '' and substr(replace(text, '_', '-'), 1, 6) = substr('agent-', 1, length(text))
           ),
-          matches (id, root, task, distance) as (
-            select id, root, task, case
-              when id = trim(:session) then 0
+          matches (whole, id, root, task, distance) as (
+            select whole, id, root, task, case
+              when id = whole then 0
               when lower(id) = start or lower(id) = lower(start || '@' || root) then 1
               else 2 end
             -- The range holds every casing of the prefix, and lets the index do the work.
@@ -854,13 +1065,35 @@ databases:
           ),
           named (id, root, task) as (
             select distinct id, root, task
-            from (select *, rank() over (order by distance) as place from matches) where place = 1
+            from (select *, rank() over (partition by whole order by distance) as place from matches)
+            where place = 1
+          ),
+          known_projects (path) as (select distinct project from tasks),
+          -- A name stands for the project with that path; else for those whose path ends in those folders;
+          -- else for those whose path holds it. Several names come as a JSON array.
+          project_fits (name, path, distance) as (
+            select name, path, case
+              when plain = rtrim(name, '/') then 0
+              when substr(plain, -length(ending)) = ending then 1
+              when instr(plain, name) then 2 end
+            from (
+              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
+              from json_each(iif(:project glob '[[]"*' and json_valid(:project), :project, json_array(:project)))
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from known_projects)
+          ),
+          projects (path) as (
+            select path
+            from (select *, min(distance) over (partition by name) as nearest from project_fits)
+            where distance = nearest
+          ),
+          at_any_time (session, task, at) as (
+            select session, task, at from tasks
+            where (:session = '' or session in (select root from named))
+              and (:project = '' or project in projects)
           ),
           chosen (session, task) as (
-            select session, task from tasks
-            where (:session = '' or session in (select root from named))
-              and (:project = '' or instr(project, :project))
-              and at >= :since and substr(at, 1, length(:until)) <= :until
+            select session, task from at_any_time
+            where at >= :since and substr(at, 1, length(:until)) <= :until
           )
           select session, subagent, task, id as step_id, at, git, git_nested, outcome,
             substr(detail, 1, 200) as command
@@ -881,20 +1114,23 @@ databases:
         - until
         - limit
         sql: |-
-          with typed (text) as (select lower(trim(:session))),
-          bare (text) as (
-            select text from typed
-            union select substr(text, 9) from typed where substr(text, 1, 8) = 'session_'
+          with typed (whole, text) as (
+            select trim(value), lower(trim(value))
+            from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
           ),
-          spellings (start, subagents_only) as (
-            select text, 0 from bare where text <> ''
+          bare (whole, text) as (
+            select whole, text from typed
+            union select whole, substr(text, 9) from typed where substr(text, 1, 8) = 'session_'
+          ),
+          spellings (whole, start, subagents_only) as (
+            select whole, text, 0 from bare where text <> ''
             union all
-            select substr(text, 7), 1 from bare
+            select whole, substr(text, 7), 1 from bare
             where text <> '' and substr(replace(text, '_', '-'), 1, 6) = substr('agent-', 1, length(text))
           ),
-          matches (id, root, task, distance) as (
-            select id, root, task, case
-              when id = trim(:session) then 0
+          matches (whole, id, root, task, distance) as (
+            select whole, id, root, task, case
+              when id = whole then 0
               when lower(id) = start or lower(id) = lower(start || '@' || root) then 1
               else 2 end
             -- The range holds every casing of the prefix, and lets the index do the work.
@@ -903,13 +1139,35 @@ databases:
           ),
           named (id, root, task) as (
             select distinct id, root, task
-            from (select *, rank() over (order by distance) as place from matches) where place = 1
+            from (select *, rank() over (partition by whole order by distance) as place from matches)
+            where place = 1
+          ),
+          known_projects (path) as (select distinct project from tasks),
+          -- A name stands for the project with that path; else for those whose path ends in those folders;
+          -- else for those whose path holds it. Several names come as a JSON array.
+          project_fits (name, path, distance) as (
+            select name, path, case
+              when plain = rtrim(name, '/') then 0
+              when substr(plain, -length(ending)) = ending then 1
+              when instr(plain, name) then 2 end
+            from (
+              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
+              from json_each(iif(:project glob '[[]"*' and json_valid(:project), :project, json_array(:project)))
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from known_projects)
+          ),
+          projects (path) as (
+            select path
+            from (select *, min(distance) over (partition by name) as nearest from project_fits)
+            where distance = nearest
+          ),
+          at_any_time (session, task, at) as (
+            select session, task, at from tasks
+            where (:session = '' or session in (select root from named))
+              and (:project = '' or project in projects)
           ),
           chosen (session, task) as (
-            select session, task from tasks
-            where (:session = '' or session in (select root from named))
-              and (:project = '' or instr(project, :project))
-              and at >= :since and substr(at, 1, length(:until)) <= :until
+            select session, task from at_any_time
+            where at >= :since and substr(at, 1, length(:until)) <= :until
           )
           select target as file, count(*) as calls, max(at) as latest
           from steps where target is not null and name <> 'Skill' and (:session || :project || :since || :until = '' or (session, task) in chosen)
@@ -925,20 +1183,23 @@ databases:
         - since
         - until
         sql: |-
-          with typed (text) as (select lower(trim(:session))),
-          bare (text) as (
-            select text from typed
-            union select substr(text, 9) from typed where substr(text, 1, 8) = 'session_'
+          with typed (whole, text) as (
+            select trim(value), lower(trim(value))
+            from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
           ),
-          spellings (start, subagents_only) as (
-            select text, 0 from bare where text <> ''
+          bare (whole, text) as (
+            select whole, text from typed
+            union select whole, substr(text, 9) from typed where substr(text, 1, 8) = 'session_'
+          ),
+          spellings (whole, start, subagents_only) as (
+            select whole, text, 0 from bare where text <> ''
             union all
-            select substr(text, 7), 1 from bare
+            select whole, substr(text, 7), 1 from bare
             where text <> '' and substr(replace(text, '_', '-'), 1, 6) = substr('agent-', 1, length(text))
           ),
-          matches (id, root, task, distance) as (
-            select id, root, task, case
-              when id = trim(:session) then 0
+          matches (whole, id, root, task, distance) as (
+            select whole, id, root, task, case
+              when id = whole then 0
               when lower(id) = start or lower(id) = lower(start || '@' || root) then 1
               else 2 end
             -- The range holds every casing of the prefix, and lets the index do the work.
@@ -947,15 +1208,42 @@ databases:
           ),
           named (id, root, task) as (
             select distinct id, root, task
-            from (select *, rank() over (order by distance) as place from matches) where place = 1
+            from (select *, rank() over (partition by whole order by distance) as place from matches)
+            where place = 1
+          ),
+          known_projects (path) as (select distinct project from tasks),
+          -- A name stands for the project with that path; else for those whose path ends in those folders;
+          -- else for those whose path holds it. Several names come as a JSON array.
+          project_fits (name, path, distance) as (
+            select name, path, case
+              when plain = rtrim(name, '/') then 0
+              when substr(plain, -length(ending)) = ending then 1
+              when instr(plain, name) then 2 end
+            from (
+              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
+              from json_each(iif(:project glob '[[]"*' and json_valid(:project), :project, json_array(:project)))
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from known_projects)
+          ),
+          projects (path) as (
+            select path
+            from (select *, min(distance) over (partition by name) as nearest from project_fits)
+            where distance = nearest
+          ),
+          at_any_time (session, task, at) as (
+            select session, task, at from tasks
+            where (:session = '' or session in (select root from named))
+              and (:project = '' or project in projects)
+          ),
+          chosen (session, task) as (
+            select session, task from at_any_time
+            where at >= :since and substr(at, 1, length(:until)) <= :until
           )
           select day, model, sum(responses) as responses, sum(input_tokens) as input_tokens, sum(cache_read_tokens) as cache_read_tokens,
             sum(cache_write_tokens) as cache_write_tokens, sum(output_tokens) as output_tokens,
             max(output_is_floor) as output_is_floor, round(sum(cost), 4) as cost,
             max(cost_is_floor) as cost_is_floor
           from daily_usage
-          where (:session = '' or session in (select root from named))
-            and (:project = '' or session in (select session from tasks where instr(project, :project)))
+          where (:session || :project || :since || :until = '' or session in (select session from at_any_time))
             and day >= substr(:since, 1, 10) and substr(day, 1, length(:until)) <= :until
           group by day, model order by day desc, cost desc, model
       gaps_by_version:

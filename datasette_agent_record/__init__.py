@@ -10,11 +10,13 @@ from markupsafe import Markup
 from pluggy import HookimplMarker
 
 from agent_record.api.metadata import canned_queries_metadata, tables_metadata
-from datasette_agent_record import access, assets, cells, compat, core_pages, middleware, routes
-from datasette_agent_record.compat import Actor, Datasette, Metadata
-from datasette_agent_record.core_pages import Link
+from datasette_agent_record import access, compat
+from datasette_agent_record.compat import cells, middleware, pages
+from datasette_agent_record.compat.routes import assets_route, query_routes
 from datasette_agent_record.publish.command import command as publish_static
 from datasette_agent_record.records import record_named, records
+from datasette_agent_record.routes import Route, page_routes
+from datasette_agent_record.versions import IS_1, Actor, Datasette, Metadata
 
 # The same marker as datasette.hookimpl, with its types.
 hookimpl = HookimplMarker("datasette")
@@ -23,15 +25,19 @@ hookimpl = HookimplMarker("datasette")
 @hookimpl
 async def startup(datasette: Datasette) -> None:
     compat.stop_rich_tracebacks()
-    for record in records(datasette) if compat.IS_1 else ():
+    for record in records(datasette) if IS_1 else ():
         await compat.describe_tables(datasette, record.name, tables_metadata())
         await compat.add_queries(datasette, record.name, canned_queries_metadata(record.queries))
 
 
 @hookimpl
-def register_routes(datasette: Datasette) -> list[tuple[str, Callable[..., Awaitable[object]]]]:
-    ours = [each for record in records(datasette) for each in routes.routes_for(datasette, record)]
-    return [(assets.pattern(), assets.view), *ours] if ours else []
+def register_routes(datasette: Datasette) -> list[Route]:
+    ours = [
+        route
+        for record in records(datasette)
+        for route in (*page_routes(datasette, record), *query_routes(datasette, record))
+    ]
+    return [assets_route(), *ours] if ours else []
 
 
 # First, and so innermost: CSV must be made safe before another plugin compresses it.
@@ -50,20 +56,20 @@ def render_cell(
 
 
 @hookimpl
-def menu_links(datasette: Datasette, actor: Actor) -> Awaitable[list[Link]]:
-    return core_pages.overview_links(datasette, actor)
+def menu_links(datasette: Datasette, actor: Actor) -> Awaitable[list[pages.Link]]:
+    return pages.overview_links(datasette, actor)
 
 
 @hookimpl
 def extra_template_vars(
     datasette: Datasette, view_name: str, database: str | None, request: Request | None
 ) -> Awaitable[Metadata]:
-    return core_pages.template_variables(datasette, view_name, database, request)
+    return pages.template_variables(datasette, view_name, database, request)
 
 
 @hookimpl
 def extra_body_script(datasette: Datasette, database: str | None) -> str:
-    return core_pages.TIDY_TABLES if record_named(datasette, database) else ""
+    return pages.TIDY_TABLES if record_named(datasette, database) else ""
 
 
 @hookimpl
@@ -116,9 +122,9 @@ async def permission_resources_sql(datasette: Datasette, actor: Actor, action: s
 
 @hookimpl(optionalhook=True)
 def top_homepage(datasette: Datasette, request: Request) -> Awaitable[Markup]:
-    return core_pages.overview_banner(datasette, request.actor)
+    return pages.overview_banner(datasette, request.actor)
 
 
 @hookimpl(optionalhook=True)
 def top_database(datasette: Datasette, request: Request, database: str) -> Awaitable[Markup]:
-    return core_pages.overview_banner(datasette, request.actor, database)
+    return pages.overview_banner(datasette, request.actor, database)

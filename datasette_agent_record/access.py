@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from datasette_agent_record.compat import Actor, Datasette, allowed
 from datasette_agent_record.records import Record, is_ours
+from datasette_agent_record.versions import Actor, Datasette, allowed
 
 _LABELLED_BY_SESSIONS = {
     "tasks", "steps", "prompts", "responses", "gaps", "daily_usage", "tool_totals",

@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 from agent_record.api import QUERIES, Query
 from agent_record.errors import UserError
 from agent_record.store.files import APPLICATION_ID, FORMAT_VERSION
-from datasette_agent_record.compat import Database, Datasette, configured_sql
+from datasette_agent_record.versions import Database, Datasette, configured_sql
 
 T = TypeVar("T")
 

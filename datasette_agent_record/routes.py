@@ -1,5 +1,6 @@
-"""The URLs that we answer for a record: its pages, their data, and each query's rows."""
+"""The URLs of our own that we answer for a record: its pages and their data."""
 
+import gzip
 import re
 import sqlite3
 from collections.abc import Awaitable, Callable, Iterator
@@ -9,42 +10,43 @@ import msgspec
 from datasette.utils import add_cors_headers, tilde_encode
 from datasette.utils.asgi import Forbidden, Request, Response
 
-from agent_record.api import QUERIES, Row, resolve, run
-from agent_record.api.catalogue import DEFAULT_LIMIT
+from agent_record.api import Given, resolve
 from agent_record.api.pages import DATA, PAGES, Page
+from agent_record.api.prefixes import PrefixError
 from agent_record.errors import UserError
-from agent_record.text.spreadsheet import to_csv
-from datasette_agent_record import assets, compat
 from datasette_agent_record.access import may_view
-from datasette_agent_record.compat import Datasette
-from datasette_agent_record.records import Record, is_ours, read
-from datasette_agent_record.responses import JSON, TEXT, refuse, respond
-from datasette_agent_record.shell import shell
+from datasette_agent_record.records import Record, read
+from datasette_agent_record.shell import ASSETS, shell
+from datasette_agent_record.versions import Datasette
 
 Answerer = Callable[[Request, sqlite3.Connection], Response]
-View = Callable[[Datasette, Request], Awaitable[Response]]
+Route = tuple[str, Callable[..., Awaitable[Response]]]
 
+_JSON = "application/json; charset=utf-8"
+_HEADERS = {
+    "Cache-Control": "no-cache",
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+        "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "Referrer-Policy": "no-referrer",
+    "Vary": "Accept-Encoding",
+    "X-Content-Type-Options": "nosniff",
+}
+_WORTH_COMPRESSING = 1024
+_ACCEPTS_GZIP = re.compile(r"\bgzip\b(?!\s*;\s*q=0(\.0*)?\s*(,|$))")
 # A page with no prefix is a fair request: it is where the database's list of queries leads.
 _PAGE_STATUS = {"no_prefix": 200, "unknown_prefix": 404, "unknown_task": 404, "no_tasks": 404}
 
 
-def routes_for(datasette: Datasette, record: Record) -> Iterator[tuple[str, View]]:
-    def route(path: str, needs: Page, answer: Answerer) -> tuple[str, View]:
-        pattern = re.escape(f"/{tilde_encode(record.route)}/{path}")
-        return f"^{pattern}$", _view(record, needs, answer)
-
+def page_routes(datasette: Datasette, record: Record) -> Iterator[Route]:
     for name, page in PAGES.items():
-        yield route(name, page, partial(_page, datasette, record, name))
+        yield route(record, name, page, partial(_page, datasette, record, name))
     for name, data in DATA.items():
-        yield route(f"-/agent-record/{name}.json", data, partial(_data, name))
-    for name, query in record.queries.items():
-        # A query of the user's own may have taken the name of one that has no page.
-        if name in PAGES or is_ours(datasette, record, name):
-            yield route(f"{name}.json", Page(query.tables, name), partial(_json, name))
-            yield route(f"{name}.csv", Page(query.tables, name), partial(_csv, name))
+        yield route(record, f"-/agent-record/{name}.json", data, partial(_data, name))
 
 
-def _view(record: Record, needs: Page, answer: Answerer) -> View:
+def route(record: Record, path: str, needs: Page, answer: Answerer) -> Route:
     async def view(datasette: Datasette, request: Request) -> Response:
         if not await may_view(datasette, request.actor, record, needs.tables, needs.query):
             raise Forbidden("You do not have permission to view this page")
@@ -53,16 +55,17 @@ def _view(record: Record, needs: Page, answer: Answerer) -> View:
         try:
             response = await read(datasette, record, partial(answer, request))
         except UserError as error:
-            response = refuse(request, error)
+            response = _error(request, error)
         if datasette.cors:
             add_cors_headers(response.headers)
         return response
 
-    return view
+    pattern = re.escape(f"/{tilde_encode(record.route)}/{path}")
+    return f"^{pattern}$", view
 
 
-def arguments(request: Request) -> dict[str, str]:
-    return {name: request.args[name] for name in request.args}
+def arguments(request: Request) -> Given:
+    return {name: request.args.getlist(name) for name in request.args}
 
 
 def _page(
@@ -79,36 +82,37 @@ def _page(
         name,
         database=record.name,
         base=datasette.urls.database(record.name),
-        assets=datasette.urls.path(assets.PATH),
+        assets=datasette.urls.path(ASSETS),
         live=True,
     )
     return respond(request, html, "text/html; charset=utf-8", status)
 
 
 def _data(name: str, request: Request, db: sqlite3.Connection) -> Response:
-    return respond(request, msgspec.json.encode(DATA[name].build(db, arguments(request))), JSON)
+    return respond(request, msgspec.json.encode(DATA[name].build(db, arguments(request))), _JSON)
 
 
-def _json(name: str, request: Request, db: sqlite3.Connection) -> Response:
-    rendered = compat.render_json(request, *_rows(name, request, db))
-    return respond(request, rendered.body, rendered.content_type, rendered.status)
+def respond(request: Request, body: str | bytes, content_type: str, status: int = 200) -> Response:
+    headers = dict(_HEADERS)
+    data = body.encode() if isinstance(body, str) else body
+    accepted = request.headers.get("accept-encoding", "")
+    if len(data) > _WORTH_COMPRESSING and _ACCEPTS_GZIP.search(accepted):
+        data = gzip.compress(data, compresslevel=3)
+        headers["Content-Encoding"] = "gzip"
+    headers["Content-Length"] = str(len(data))
+    return Response(data, status=status, headers=headers, content_type=content_type)
 
 
-def _csv(name: str, request: Request, db: sqlite3.Connection) -> Response:
-    columns, rows, _ = _rows(name, request, db)
-    text = to_csv(rows if request.args.get("_header") == "off" else [columns, *rows])
-    if not request.args.get("_dl"):
-        return respond(request, text, TEXT)
-    response = respond(request, text, "text/csv; charset=utf-8")
-    response.headers["Content-Disposition"] = f'attachment; filename="{name}.csv"'
-    return response
-
-
-def _rows(name: str, request: Request, db: sqlite3.Connection) -> tuple[list[str], list[Row], bool]:
-    """The columns, the rows, and whether the query's own `limit` held some back."""
-    parameters = resolve(db, name, arguments(request))
-    if "limit" not in QUERIES[name].parameters:
-        return *run(db, name, **parameters), False
-    limit = int(parameters["limit"] or 0) or DEFAULT_LIMIT
-    columns, rows = run(db, name, **parameters | {"limit": str(limit + 1)})
-    return columns, rows[:limit], len(rows) > limit
+def _error(request: Request, error: UserError) -> Response:
+    """`error` is where clients of Datasette's own JSON look."""
+    prefix = error if isinstance(error, PrefixError) else None
+    body = {
+        "ok": False,
+        "code": error.code,
+        "cause": error.cause,
+        "fix": error.fix.partition("\n")[0],
+        "error": str(error),
+        "candidates": prefix.candidates if prefix else [],
+        "choices": [choice._asdict() for choice in prefix.choices] if prefix else [],
+    }
+    return respond(request, msgspec.json.encode(body), _JSON, 400)

@@ -5,6 +5,7 @@ from html import escape
 from pathlib import Path
 from string import Template
 
+ASSETS = "/-/static-plugins/datasette_agent_record"
 STATIC = Path(__file__).with_name("static")
 TEMPLATES = STATIC.with_name("templates")
 

@@ -16,7 +16,7 @@ from agent_record.text.spreadsheet import neutralise
 from datasette_agent_record.publish.packs import Packs
 
 NAMES_IN_A_FILE = 500
-GAPS = overview.Report(
+GAPS = overview.ReportLink(
     "gaps", "Gaps", "What the transcripts lack, and what the pages show instead."
 )
 _TASKS = """
@@ -112,7 +112,7 @@ def _with_files(page: SessionPage, files: Mapping[str, Mapping[str, str]]) -> Se
     )
 
 
-def _report(db: sqlite3.Connection, report: overview.Report) -> Table:
+def _report(db: sqlite3.Connection, report: overview.ReportLink) -> Table:
     query = QUERIES.get(report.name)
     cursor = db.execute(query.sql, query.parameters) if query else db.execute(_GAPS)
     rows = cursor.fetchall()

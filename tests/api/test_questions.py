@@ -5,7 +5,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from agent_record.api import QUERIES, run
-from agent_record.api.catalogue import DEFAULT_LIMIT, FOLDER
+from agent_record.api.catalogue import DEFAULT_LIMIT
+from agent_record.api.rows import FOLDER
 from agent_record.errors import UserError
 from agent_record.text.figures import readable
 from tests.api.records import Rows, at

@@ -1,7 +1,7 @@
 import pytest
 
 from agent_record.api import run
-from agent_record.api.gaps import gaps_of_trace
+from agent_record.api.gaps import gaps_of
 
 
 def trace(made, *wanted, **parameters):
@@ -116,12 +116,12 @@ def test_gaps_are_those_of_the_traced_agents_and_of_the_whole_session(made):
     made.add("gaps", session="s", task="t", kind="unfinished", count=1)
     made.add("gaps", session="s", kind="no_hook_log", count=1)
 
-    def gaps(task, *agents):
-        return {gap.kind: gap.times for gap in gaps_of_trace(made.db, "s", task, agents)}
+    def gaps(task, subagent=None):
+        return {gap.kind: gap.count for gap in gaps_of(made.db, "s", task, subagent)}
 
-    assert gaps("t", "s") == {"output_floor": 5, "unfinished": 1, "no_hook_log": 1}
+    assert gaps("t") == {"output_floor": 5, "unfinished": 1, "no_hook_log": 1}
     assert gaps("t", "a@s") == {"output_floor": 2, "no_hook_log": 1}
-    assert gaps("other", "s") == {"no_hook_log": 1}
+    assert gaps("other") == {"no_hook_log": 1}
 
 
 def test_a_task_s_prompt_is_one_line_of_200_characters(made):

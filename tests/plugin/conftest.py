@@ -8,7 +8,7 @@ from datasette.app import Datasette
 from agent_record.sample import write_sample
 from agent_record.sample.transcript import Home
 from agent_record.sync.run import ingest
-from datasette_agent_record.compat import IS_1
+from datasette_agent_record.versions import IS_1
 from tests.support import RECORDINGS
 
 

@@ -7,7 +7,7 @@ from datasette_auth_passwords.utils import hash_password
 
 from agent_record.api import QUERIES
 from agent_record.api.pages import DATA, PAGES
-from datasette_agent_record.compat import IS_1
+from datasette_agent_record.versions import IS_1
 
 ROUTES = {
     **PAGES,

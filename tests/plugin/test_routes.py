@@ -5,7 +5,7 @@ import re
 import pytest
 
 from agent_record.api import QUERIES
-from datasette_agent_record.compat import IS_1
+from datasette_agent_record.versions import IS_1
 from tests.support import rows
 
 EXAMPLE = "session=3aeacb3c&task=9368bfa1"

@@ -12,7 +12,7 @@ from datasette.plugins import pm
 
 from agent_record.api.metadata import metadata_file
 from agent_record.store.descriptions import TABLES
-from datasette_agent_record.compat import IS_1
+from datasette_agent_record.versions import IS_1
 from tests.support import rows
 
 METADATA = Path(__file__).parents[2] / "metadata.yml"

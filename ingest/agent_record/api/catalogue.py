@@ -3,9 +3,10 @@
 import re
 from functools import cached_property
 from itertools import takewhile
-from pathlib import Path
 
-FOLDER = Path(__file__).with_name("sql")
+from agent_record.api.filters import OPTIONS
+from agent_record.api.rows import FOLDER, expand
+
 # In the order of listing. Datasette cannot serve a query under the name of a table.
 NAMES = (
     "session_tasks",
@@ -24,17 +25,8 @@ NAMES = (
     "gaps_by_version",
 )
 # In the order of a form's fields.
-PARAMETERS = ("q", "subcommand", "session", "task", "project", "since", "until", "limit", "offset")
+PARAMETERS = ("q", "subcommand", *OPTIONS, "task", "limit", "offset")
 DEFAULT_LIMIT = 100  # as in parts/limit.sql
-
-
-def expand(sql: str) -> str:
-    """Put each part in the place of its `{name}`."""
-    return re.sub(
-        r"\{(\w+)\}",
-        lambda part: expand((FOLDER / "parts" / f"{part[1]}.sql").read_text("utf-8").strip()),
-        sql,
-    )
 
 
 class Query:
@@ -74,7 +66,7 @@ class Query:
     def tables(self) -> tuple[str, ...]:
         """The tables that it reads."""
         code = re.sub(r"--.*", "", self.sql)
-        read = set(re.findall(r"\b(?:from|join)\s+(\w+)", code))
+        read = set(re.findall(r"\b(?:from|join)\s+(\w+)\b(?!\()", code))
         own = set(re.findall(r"(\w+)(?: \([\w\s,]+\))? as \(", code))
         return tuple(sorted(read - own))
 

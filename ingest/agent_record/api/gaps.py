@@ -1,37 +1,47 @@
-"""What the transcripts behind a trace lack."""
+"""What the transcripts behind a session, a task or a subagent lack."""
 
 import sqlite3
-from collections.abc import Collection
-from typing import NamedTuple
+from dataclasses import dataclass
+
+from agent_record.api.rows import fetch
 
 
-class Gap(NamedTuple):
+@dataclass
+class GapSummary:
     kind: str
-    times: int
+    count: int
     missing: str
     shown_instead: str
     example: str | None
-    agents: tuple[str, ...] = ()
+    changes_figures: int
 
 
-_GAPS = """
-select subagent, parent, gaps.task, kind, count, missing, shown_instead, detail
-from gaps join gap_kinds using (kind) left join sessions on id = subagent
-where session = :root and coalesce(gaps.task, sessions.task, :task) = :task
-order by changes_figures desc, kind, detail"""
+# A gap that names neither a subagent nor a task is the whole session's, and so everyone's.
+_CONCERNED = """
+with recursive below (id) as (
+  select :subagent union select sessions.id from below join sessions on parent = below.id
+  where root = :session
+),
+concerned as (
+  select gaps.* from gaps left join sessions on id = subagent
+  where session = :session and (:task is null or coalesce(gaps.task, sessions.task, :task) = :task)
+    and (:subagent is null or subagent in below or coalesce(subagent, gaps.task) is null)
+)"""
+_GAPS = f"""{_CONCERNED}
+select kind, sum(count) as count, missing, shown_instead, min(detail) as example, changes_figures
+from concerned join gap_kinds using (kind) group by kind order by changes_figures desc, kind"""
+_FLOORS = f"""{_CONCERNED}
+select distinct coalesce(subagent, session) from concerned where kind = 'output_floor' order by 1"""
 
 
-def gaps_of_trace(
-    db: sqlite3.Connection, root: str, task: str, agents: Collection[object]
-) -> list[Gap]:
-    """Each kind that concerns the traced agents or their whole session, weightiest first."""
-    gaps: dict[str, Gap] = {}
-    rows = db.execute(_GAPS, {"root": root, "task": task})
-    for subagent, parent, own_task, kind, count, missing, instead, detail in rows:
-        whole_session = subagent is None and own_task is None
-        if root in agents or whole_session or subagent in agents or parent in agents:
-            gap = gaps.get(kind, Gap(kind, 0, missing, instead, detail))
-            gaps[kind] = gap._replace(
-                times=gap.times + count, agents=(*gap.agents, subagent or root)
-            )
-    return list(gaps.values())
+def gaps_of(
+    db: sqlite3.Connection, session: str, task: str | None = None, subagent: str | None = None
+) -> list[GapSummary]:
+    """Each kind, weightiest first. A subagent stands for itself and all below it."""
+    return fetch(db, GapSummary, _GAPS, {"session": session, "task": task, "subagent": subagent})
+
+
+def floors_of(db: sqlite3.Connection, session: str, task: str, subagent: str | None) -> list[str]:
+    """The agents whose output is a floor, for which a trace has no column."""
+    parameters = {"session": session, "task": task, "subagent": subagent}
+    return [agent for (agent,) in db.execute(_FLOORS, parameters)]

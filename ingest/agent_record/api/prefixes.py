@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from agent_record.api.catalogue import expand
+from agent_record.api.rows import fetch
 from agent_record.errors import UserError
 
 MOST_CANDIDATES = 50
@@ -57,9 +57,9 @@ def resolve_session(db: sqlite3.Connection, prefix: str) -> str:
         raise PrefixError("no_prefix", "No session was named.", fix)
     sql = """with {named}
         select id, at, coalesce(title, (
-          select substr(prompt, 1, 200) from tasks where session = id and number = 1))
+          select substr(prompt, 1, 200) from tasks where session = id and number = 1)) as title
         from named join sessions using (id) order by at desc, id"""
-    found = [Candidate(*row) for row in db.execute(expand(sql), {"session": prefix})]
+    found = fetch(db, Candidate, sql, {"session": prefix})
     if not found:
         cause = f"No session or subagent in the record starts with '{prefix}'."
         raise PrefixError("unknown_prefix", cause, fix)
@@ -79,13 +79,12 @@ def resolve_task(db: sqlite3.Connection, session: str, prefix: str) -> str:
             raise PrefixError("task_with_subagent", cause, fix)
         prefix = started_in or ""
     sql = """with named (id, root, task) as (select :session, :session, null), {named_tasks}
-        select task, at, substr(prompt, 1, 200) from tasks
+        select task as id, at, substr(prompt, 1, 200) as title from tasks
         where session = :session and (:all or task in (select task from named_tasks))
         order by number desc"""
 
     def tasks(*, all: bool) -> list[Candidate]:
-        parameters = {"session": root, "task": prefix, "all": all}
-        return [Candidate(*row) for row in db.execute(expand(sql), parameters)]
+        return fetch(db, Candidate, sql, {"session": root, "task": prefix, "all": all})
 
     if found := tasks(all=False):
         return _only(found, prefix, "tasks")
@@ -95,6 +94,12 @@ def resolve_task(db: sqlite3.Connection, session: str, prefix: str) -> str:
         raise PrefixError("unknown_task", cause, fix, others)
     cause = f"Session {root} has no task: its transcript holds no prompt and no work."
     raise PrefixError("no_tasks", cause, "Run `agent-record query sessions` to choose another.")
+
+
+def resolve_trace(db: sqlite3.Connection, named: str, task: str) -> tuple[str, str, str | None]:
+    """The top-level session, the task, and the subagent if it is one that was named."""
+    root = root_of(db, named)
+    return root, resolve_task(db, named, task), None if named == root else named
 
 
 def _only(found: list[Candidate], prefix: str, things: str) -> str:

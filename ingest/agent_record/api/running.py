@@ -2,41 +2,67 @@
 
 import re
 import sqlite3
-from collections.abc import Mapping
+from dataclasses import replace
+from typing import NamedTuple
 
-from agent_record.api.catalogue import QUERIES
+from agent_record.api.catalogue import DEFAULT_LIMIT, QUERIES
+from agent_record.api.filters import OPTIONS, Filter, Given, bad_parameter
 from agent_record.api.prefixes import bindable, resolve_session, resolve_task
+from agent_record.api.rows import Row, columns_of
 from agent_record.errors import UserError
 
-Cell = str | int | float | None
-Row = tuple[Cell, ...]
 
-_COUNT = (r"[0-9]{1,99}", "a whole number, such as 500")
-_TIME = (
-    r"\d{4}(-(0[1-9]|1[0-2])(-(0[1-9]|[12]\d|3[01])(T\d\d(:\d\d(:\d\d(\.\d{3}Z)?)?)?)?)?)?",
-    "a UTC date or time, such as 2026-10-11 or 2026-10-11T09:30",
-)
-_FORMS = {"limit": _COUNT, "offset": _COUNT, "since": _TIME, "until": _TIME}
+class QueryResult(NamedTuple):
+    columns: list[str]
+    rows: list[Row]
+    has_more: bool  # the query's own `limit` held rows back
+    parameters: dict[str, str]
 
 
-def resolve(db: sqlite3.Connection, name: str, given: Mapping[str, str]) -> dict[str, str]:
-    """Every parameter of a query, checked, with each prefix replaced by the id that it names."""
-    parameters = {
-        key: bindable(given.get(key, default)) for key, default in QUERIES[name].parameters.items()
-    }
-    for key, (form, wanted) in _FORMS.items():
-        if parameters.get(key) and not re.fullmatch(form, parameters[key]):
-            cause = f"'{parameters[key]}' is not a value for {key}."
-            raise UserError("bad_parameter", cause, f"Give {wanted}.")
-    if parameters.get("session") or QUERIES[name].needs_session:
-        session = parameters["session"] = resolve_session(db, parameters["session"])
-        if "task" in parameters:
-            task = resolve_task(db, session, parameters["task"])
-            parameters["task"] = task if parameters["task"].strip() else ""
+def resolve_filter(db: sqlite3.Connection, given: Given) -> Filter:
+    """With each prefix replaced by the id that it names. A form's empty field sets nothing."""
+    chosen = Filter.parse({name: _filled(given, name) for name in OPTIONS})
+    return replace(chosen, session=tuple(resolve_session(db, each) for each in chosen.session))
+
+
+def resolve(db: sqlite3.Connection, name: str, given: Given) -> dict[str, str]:
+    """Every parameter of a query, checked. Those that it does not take are ignored."""
+    query = QUERIES[name]
+    chosen = resolve_filter(db, {key: given.get(key) for key in query.parameters})
+    filtered = chosen.parameters()
+    parameters = {key: filtered.get(key, first(given, key)) for key in query.parameters}
+    for key in ("limit", "offset"):
+        if not re.fullmatch("[0-9]{0,99}", parameters.get(key, "")):
+            raise bad_parameter(key, parameters[key], "a whole number, such as 500")
+    if query.needs_session and len(chosen.session) > 1:
+        raise UserError("bad_parameter", f"{query.title} is about one session.", "Name only one.")
+    if query.needs_session and not chosen.session:
+        resolve_session(db, "")  # which says how to find one
+    if "task" in parameters:
+        task = resolve_task(db, parameters["session"], parameters["task"])
+        parameters["task"] = task if parameters["task"].strip() else ""
     return parameters
 
 
+def ask(db: sqlite3.Connection, name: str, given: Given) -> QueryResult:
+    parameters = resolve(db, name, given)
+    limit = int(parameters.get("limit") or 0) or DEFAULT_LIMIT
+    # One row more than is wanted tells whether there are more.
+    cursor = db.execute(QUERIES[name].sql, parameters | {"limit": str(limit + 1)})
+    rows = cursor.fetchall()
+    kept = rows[:limit] if "limit" in parameters else rows
+    return QueryResult(columns_of(cursor), kept, len(kept) < len(rows), parameters)
+
+
 def run(db: sqlite3.Connection, name: str, /, **given: str) -> tuple[list[str], list[Row]]:
-    """The columns and all the rows. Parameters that the query does not take are ignored."""
-    cursor = db.execute(QUERIES[name].sql, resolve(db, name, given))
-    return [column[0] for column in cursor.description], [tuple(row) for row in cursor]
+    """The columns and the rows alone."""
+    return ask(db, name, given)[:2]
+
+
+def first(given: Given, name: str) -> str:
+    return bindable(next(iter(_filled(given, name)), ""))
+
+
+def _filled(given: Given, name: str) -> list[str]:
+    value = given.get(name) or ()
+    return [value] if isinstance(value, str) else [each for each in value if each]

@@ -4,9 +4,9 @@ import sqlite3
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from agent_record.api import QUERIES, Row, resolve, run
-from agent_record.api.gaps import Gap, gaps_of_trace
-from agent_record.api.prefixes import resolve_task, root_of
+from agent_record.api import QUERIES, Given, Row, ask
+from agent_record.api.gaps import GapSummary, floors_of, gaps_of
+from agent_record.api.prefixes import resolve_trace, root_of
 
 _SHORT_NAMES = {"session_tasks": "tasks", "recent_sessions": "sessions"}
 CLI_NAMES = {name: _SHORT_NAMES.get(name, name.replace("_", "-")) for name in QUERIES}
@@ -20,21 +20,14 @@ class Answer(NamedTuple):
     truncated: bool = False
     session: str | None = None
     task: str | None = None
-    gaps: Sequence[Gap] | None = None
-
-    def floors(self) -> list[str]:
-        """The traced agents whose output is a floor, for which a trace has no column."""
-        return sorted(
-            {agent for gap in self.gaps or () if gap.kind == "output_floor" for agent in gap.agents}
-        )
+    gaps: Sequence[GapSummary] | None = None
+    floors: Sequence[str] = ()
 
 
-def answer(db: sqlite3.Connection, query: str, given: dict[str, str], most: int) -> Answer:
-    # One row more than is shown tells whether a query that takes a limit had more to give.
-    parameters = resolve(db, query, given | {"limit": str(most + 1)})
-    columns, rows = run(db, query, **parameters)
+def answer(db: sqlite3.Connection, query: str, given: Given, most: int) -> Answer:
+    columns, rows, has_more, parameters = ask(db, query, {**given, "limit": str(most)})
     shown, cut = rows[:most], ""
-    if len(rows) > most:
+    if has_more or len(rows) > most:
         end = "latest" if query == "session_tasks" else "first"
         shown = rows[len(rows) - most :] if end == "latest" else shown
         if "limit" in parameters:
@@ -48,12 +41,13 @@ def answer(db: sqlite3.Connection, query: str, given: dict[str, str], most: int)
         return result._replace(summary=summary + cut, session=root)
     if query == "trace":
         traced = parameters["session"]
-        root, task = root_of(db, traced), resolve_task(db, traced, parameters["task"])
-        agents = {traced, *(row[columns.index("session")] for row in rows)}
-        gaps = gaps_of_trace(db, root, task, agents)
-        who = "session" if traced == root else "subagent"
+        root, task, subagent = resolve_trace(db, traced, parameters["task"])
+        who = "subagent" if subagent else "session"
         summary = f"{_count(len(rows), 'row')} for {who} {traced} in task {task}."
-        return result._replace(summary=summary + cut, session=traced, task=task, gaps=gaps)
+        gaps, floors = gaps_of(db, root, task, subagent), floors_of(db, root, task, subagent)
+        return result._replace(
+            summary=summary + cut, session=traced, task=task, gaps=gaps, floors=floors
+        )
     summary = f"{QUERIES[query].title}, {_count(len(shown), 'row')}."
     if "cost" in columns:
         summary += " Cost is an estimate in US dollars at list prices."

@@ -42,7 +42,7 @@ def _csv(answer: Answer) -> None:
 def _table(answer: Answer) -> None:
     """For reading: ids are shortened, figures have units, and empty columns are left out."""
     rows = [dict(zip(answer.columns, row, strict=True)) for row in answer.rows]
-    if floors := set(answer.floors()):
+    if floors := set(answer.floors):
         rows = [row | {"output_is_floor": row["session"] in floors} for row in rows]
     columns = []
     for name in answer.columns:
@@ -70,7 +70,7 @@ def _cell(column: str, row: Mapping[str, Cell], widest: int) -> str:
 
 def _notes(answer: Answer) -> str:
     gaps = [
-        f"Gap {gap.kind} ({gap.times}): {gap.missing} Shown instead: {gap.shown_instead}"
+        f"Gap {gap.kind} ({gap.count}): {gap.missing} Shown instead: {gap.shown_instead}"
         for gap in answer.gaps or ()
     ]
     return printable("\n".join([answer.summary, *gaps]))
@@ -84,9 +84,9 @@ def _envelope(answer: Answer) -> dict[str, object]:
         result["task"] = answer.task
     if answer.gaps is not None:
         keys = ("kind", "count", "missing", "shown_instead", "example")
-        result["gaps"] = [dict(zip(keys, gap, strict=False)) for gap in answer.gaps]
-    if floors := answer.floors():
-        result["output_is_floor"] = floors
+        result["gaps"] = [{key: getattr(gap, key) for key in keys} for gap in answer.gaps]
+    if answer.floors:
+        result["output_is_floor"] = answer.floors
     result["truncated"] = answer.truncated
     result["rows"] = [dict(zip(answer.columns, row, strict=True)) for row in answer.rows]
     return {"command": f"query {answer.name}", "ok": True, "result": result}

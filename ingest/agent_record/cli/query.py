@@ -2,10 +2,12 @@
 
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 import click
 
-from agent_record.api import QUERIES
+from agent_record.api import QUERIES, Given
+from agent_record.api.filters import add_options
 from agent_record.cli.answers import CLI_NAMES, answer, listing
 from agent_record.cli.formats import FORMATS
 from agent_record.cli.options import db_option
@@ -23,10 +25,7 @@ _LIST = "Run `agent-record query list` to see each query and what it takes."
 @click.argument("name", default="list")
 @click.argument("words", nargs=-1, metavar="[PREFIX | TEXT]")
 @click.option("--task", metavar="PREFIX", help="The task to trace. Default: the latest.")
-@click.option("--session", metavar="PREFIX", help="Only this session, with its subagents.")
-@click.option("--project", metavar="TEXT", help="Only projects whose path holds this.")
-@click.option("--since", metavar="DATE", help="Only tasks begun on or after this UTC date.")
-@click.option("--until", metavar="DATE", help="Only tasks begun on or before this UTC date.")
+@add_options
 @click.option("--subcommand", metavar="NAME", help="Only this git subcommand.")
 @click.option("--offset", metavar="N", help="Skip the first N rows of a trace or of its tasks.")
 @click.option(
@@ -46,7 +45,7 @@ _LIST = "Run `agent-record query list` to see each query and what it takes."
 )
 @db_option
 def command(
-    name: str, words: tuple[str, ...], most: int, format_name: str, db: Path, **options: str | None
+    name: str, words: tuple[str, ...], most: int, format_name: str, db: Path, **options: Any
 ) -> None:
     """List a session's tasks, trace one, or ask another canned question.
 
@@ -78,11 +77,9 @@ def _find(name: str) -> str:
     raise UserError("unknown_query", f"There is no query named '{name}'.", _LIST)
 
 
-def _parameters(
-    query: str, words: tuple[str, ...], options: dict[str, str | None]
-) -> dict[str, str]:
+def _parameters(query: str, words: tuple[str, ...], options: Given) -> Given:
     taken = QUERIES[query].parameters
-    given = {key: value for key, value in options.items() if value is not None}
+    given = {key: value for key, value in options.items() if value not in (None, ())}
     unwanted = [f"--{key}" for key in given if key not in taken]
     if "q" in taken:
         given["q"] = " ".join(words)

@@ -1,11 +1,16 @@
 """The pages, and the plain JSON that each is drawn from. Nothing here knows Datasette."""
 
 import sqlite3
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 
-from agent_record.api import QUERIES
-from agent_record.api.pages import answers, overview
+from agent_record.api import QUERIES, Given, resolve
+from agent_record.api.pages.details import Detail, step_details
+from agent_record.api.pages.overview import overview_page
+from agent_record.api.pages.session import SessionPage, session_page
+from agent_record.api.pages.trace import Trace, trace_page
+from agent_record.api.prefixes import PrefixError, resolve_trace, root_of
+from agent_record.api.running import first
 
 __all__ = ["DATA", "PAGES", "Data", "Page"]
 
@@ -20,7 +25,36 @@ class Page:
 
 @dataclass(frozen=True)
 class Data(Page):
-    build: Callable[[sqlite3.Connection, Mapping[str, str]], object]
+    build: Callable[[sqlite3.Connection, Given], object]
+
+
+def _state(db: sqlite3.Connection, _given: Given) -> dict[str, int]:
+    """Open pages poll this, and fetch their data again when the revision has risen."""
+    names = db.execute("select name, value from _settings where name in ('revision', 'sample')")
+    return dict(names.fetchall())
+
+
+def _session(db: sqlite3.Connection, given: Given) -> SessionPage:
+    return session_page(db, root_of(db, resolve(db, "session_tasks", given)["session"]))
+
+
+def _trace(db: sqlite3.Connection, given: Given) -> Trace:
+    return trace_page(db, *_traced(db, given))
+
+
+def _details(db: sqlite3.Connection, given: Given) -> dict[str, Detail]:
+    session, task, _ = _traced(db, given)
+    return step_details(db, session, task, first(given, "only") or None)
+
+
+def _traced(db: sqlite3.Connection, given: Given) -> tuple[str, str, str | None]:
+    named = resolve(db, "session_tasks", given)["session"]
+    try:
+        return resolve_trace(db, named, first(given, "task"))
+    except PrefixError as error:
+        # The chooser has to know which of the two parameters its candidates are for.
+        error.code = error.code.replace("ambiguous_prefix", "ambiguous_task")
+        raise
 
 
 _OVERVIEW = tuple(sorted({"sessions", "tasks", "steps", *QUERIES["search"].tables}))
@@ -33,9 +67,9 @@ PAGES = {
     "trace": Page(_TRACE, "trace"),
 }
 DATA = {
-    "state": Data((), None, answers.state),
-    "overview": Data(_OVERVIEW, None, overview.overview_page),
-    "session": Data(_SESSION, "session_tasks", answers.session),
-    "trace": Data(_TRACE, "trace", answers.trace),
-    "details": Data(("sessions", "tasks", "steps", "prompts"), "trace", answers.details),
+    "state": Data((), None, _state),
+    "overview": Data(_OVERVIEW, None, overview_page),
+    "session": Data(_SESSION, "session_tasks", _session),
+    "trace": Data(_TRACE, "trace", _trace),
+    "details": Data(("sessions", "tasks", "steps", "prompts"), "trace", _details),
 }

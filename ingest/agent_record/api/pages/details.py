@@ -5,6 +5,7 @@ import sqlite3
 from msgspec import Struct
 
 from agent_record.api.pages.waterfall import follow_ups
+from agent_record.api.rows import fetch
 
 
 class Detail(Struct, omit_defaults=True):
@@ -46,8 +47,8 @@ def step_details(
 ) -> dict[str, Detail]:
     """By row id: all of the task's, or `only` one."""
     parameters = {"session": session, "task": task, "start": "now", "id": only or ""}
-    rows = db.execute(f"{_DETAILS} and steps.id = :id" if only else _DETAILS, parameters)
-    details = {row[0]: Detail(*row[1:]) for row in rows}
+    sql = f"{_DETAILS} and steps.id = :id" if only else _DETAILS
+    details = dict(fetch(db, lambda id, **row: (id, Detail(**row)), sql, parameters))
     for id_, (_, text, _) in follow_ups(db, parameters).items():
         if only in (None, id_):
             details[id_] = Detail(text=text)

@@ -2,16 +2,18 @@
 
 import sqlite3
 from collections import defaultdict
+from operator import attrgetter
 
 from msgspec import Struct
 
-from agent_record.api.pages.summaries import TOKENS, TOKENS_ARE_FLOOR
+from agent_record.api.pages.summaries import SPEND
+from agent_record.api.rows import fetch
 
 FACETS = ("session", "subagent", "gate", "problem", "project", "client", "host")
 UNTYPED = "(no type)"
 
 
-class Entry(Struct, gc=False):
+class IndexedTask(Struct, gc=False):
     """The little that the overview reads of every task."""
 
     session: str
@@ -21,18 +23,22 @@ class Entry(Struct, gc=False):
     tokens_are_floor: int
     cost: float | None
     cost_is_floor: int
+    project: str | None
+    client: str | None
+    host: str | None
+    failed_calls: int
+    refused_calls: int
 
 
 class TaskIndex(Struct):
     """Tasks, latest first, and for each facet and value the positions of those that have it."""
 
-    tasks: list[Entry]
+    tasks: list[IndexedTask]
     facets: dict[str, defaultdict[str, set[int]]]
 
 
 _TASKS = f"""
-select session, task, at, {TOKENS}, {TOKENS_ARE_FLOOR}, cost, cost_is_floor,
-  project, client, host, failed_calls, refused_calls
+select session, task, at, {SPEND}, project, client, host, failed_calls, refused_calls
 from tasks order by at desc, session, task"""
 _SUBAGENTS = """
 select session, task, agent_type, outcome from steps
@@ -41,24 +47,21 @@ _GATES = "select session, task, gate, outcome from steps where gate is not null"
 
 
 def index_tasks(db: sqlite3.Connection) -> TaskIndex:
-    index = TaskIndex([], {name: defaultdict(set) for name in FACETS})
-    sessions, subagents, gates, problems, projects, clients, hosts = index.facets.values()
-    for place, row in enumerate(db.execute(_TASKS)):
-        index.tasks.append(Entry(*row[:7]))
-        project, client, host, failed_calls, refused_calls = row[7:]
-        sessions[row[0]].add(place)
-        if project:
-            projects[project].add(place)
-        if client:
-            clients[client].add(place)
-        if host:
-            hosts[host].add(place)
-        if failed_calls:
+    index = TaskIndex(
+        fetch(db, IndexedTask, _TASKS, {}), {name: defaultdict(set) for name in FACETS}
+    )
+    subagents, gates, problems = (index.facets[name] for name in ("subagent", "gate", "problem"))
+    for name in ("session", "project", "client", "host"):
+        for place, value in enumerate(map(attrgetter(name), index.tasks)):
+            if value:
+                index.facets[name][value].add(place)
+    places = {}
+    for place, entry in enumerate(index.tasks):
+        places[entry.session, entry.task] = place
+        if entry.failed_calls:
             problems["failed_call"].add(place)
-        if refused_calls:
+        if entry.refused_calls:
             problems["refused_call"].add(place)
-
-    places = {(entry.session, entry.task): place for place, entry in enumerate(index.tasks)}
     for session, task, agent_type, outcome in db.execute(_SUBAGENTS):
         subagents[agent_type or UNTYPED].add(places[session, task])
         if outcome == "failed":

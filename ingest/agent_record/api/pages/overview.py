@@ -8,9 +8,11 @@ from itertools import groupby
 from msgspec import Struct, convert
 
 from agent_record import api
-from agent_record.api.pages.facets import TaskIndex, index_tasks
+from agent_record.api.pages.facets import FACETS, TaskIndex, index_tasks
 from agent_record.api.pages.summaries import TaskSummary, Totals, add_up, task_summary
-from agent_record.api.prefixes import resolve_session, root_of
+from agent_record.api.prefixes import root_of
+from agent_record.api.projects import projects_named
+from agent_record.api.running import first, resolve_filter
 
 ROWS = 20
 MOST_ROWS = 2000
@@ -40,7 +42,7 @@ class Hit(Struct):
     excerpt: str
 
 
-class Report(Struct):
+class ReportLink(Struct):
     name: str
     title: str
     description: str
@@ -56,40 +58,43 @@ class Overview(Struct):
     hits: list[Hit]
     hit_count: int
     search_is_cut: bool
-    reports: list[Report]
+    reports: list[ReportLink]
 
 
-def reports() -> list[Report]:
+def reports() -> list[ReportLink]:
     """The canned queries that are read as a plain table."""
     plain = (query for query in api.QUERIES.values() if query.name not in _HAVE_OWN_PAGES)
-    return [Report(query.name, query.title, query.description) for query in plain]
+    return [ReportLink(query.name, query.title, query.description) for query in plain]
 
 
-def overview_page(db: sqlite3.Connection, parameters: Mapping[str, str]) -> Overview:
-    if prefix := parameters.get("session"):
-        parameters = {**parameters, "session": root_of(db, resolve_session(db, prefix))}
+def overview_page(db: sqlite3.Connection, given: api.Given) -> Overview:
+    chosen = resolve_filter(db, given)
     index = index_tasks(db)
-    is_search = bool(parameters.get("q", "").strip())
-    hits = _search(db, parameters) if is_search else []
+    wanted = {name: {value} for name in FACETS if (value := first(given, name))}
+    if chosen.session:
+        wanted["session"] = {root_of(db, session) for session in chosen.session}
+    if chosen.project:
+        wanted["project"] = projects_named(
+            db, chosen.parameters()["project"], index.facets["project"]
+        )
+    is_search = bool(first(given, "q").strip())
+    hits = _search(db, given) if is_search else []
     found = {(hit.session, hit.task) for hit in hits}
-    since, until = parameters.get("since", ""), parameters.get("until", "")
     in_range = {
         place
         for place, task in enumerate(index.tasks)
-        if task.at >= since
-        and task.at[: len(until)] <= until
-        and (not is_search or (task.session, task.task) in found)
+        if chosen.covers(task.at) and (not is_search or (task.session, task.task) in found)
     }
-    tasks = [index.tasks[place] for place in sorted(_narrow(index, in_range, parameters))]
+    tasks = [index.tasks[place] for place in sorted(_narrow(index, in_range, wanted))]
     facets = {
-        name: _facet(values, _narrow(index, in_range, {**parameters, name: ""}))
+        name: _facet(values, _narrow(index, in_range, wanted, but=name))
         for name, values in index.facets.items()
     }
     for session in facets["session"].values:
         session.label = session_label(db, session.value)
 
-    wanted = parameters.get("rows", "")[:9]
-    rows = min(int(wanted), MOST_ROWS) if wanted.isdecimal() else ROWS
+    asked = first(given, "rows")[:9]
+    rows = min(int(asked), MOST_ROWS) if asked.isdecimal() else ROWS
     priced = (task for task in tasks if task.cost)
     costliest = nsmallest(COSTLIEST, priced, key=lambda task: -(task.cost or 0))
     kept = {(task.session, task.task) for task in tasks} if hits else set()
@@ -116,10 +121,13 @@ def session_label(db: sqlite3.Connection, session: str) -> str | None:
     return label
 
 
-def _narrow(index: TaskIndex, places: set[int], parameters: Mapping[str, str]) -> set[int]:
-    for name, values in index.facets.items():
-        if value := parameters.get(name):
-            places = places & values.get(value, set())
+def _narrow(
+    index: TaskIndex, places: set[int], wanted: Mapping[str, set[str]], but: str | None = None
+) -> set[int]:
+    for name in wanted.keys() - {but}:
+        places = places & set().union(
+            *(index.facets[name].get(value, ()) for value in wanted[name])
+        )
     return places
 
 
@@ -130,6 +138,6 @@ def _facet(values: Mapping[str, set[int]], places: set[int]) -> Facet:
     return Facet([FacetValue(value, -n) for n, _, value in ranked[:FACET_VALUES]], len(ranked))
 
 
-def _search(db: sqlite3.Connection, parameters: Mapping[str, str]) -> list[Hit]:
-    columns, rows = api.run(db, "search", **{**parameters, "limit": str(MOST_HITS)})
+def _search(db: sqlite3.Connection, given: api.Given) -> list[Hit]:
+    columns, rows, *_ = api.ask(db, "search", {**given, "limit": str(MOST_HITS)})
     return convert([dict(zip(columns, row, strict=True)) for row in rows], list[Hit])

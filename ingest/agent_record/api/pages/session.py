@@ -4,8 +4,9 @@ import sqlite3
 
 from msgspec import Struct
 
-from agent_record.api.pages.gaps import Gap, gaps_of
+from agent_record.api.gaps import GapSummary, gaps_of
 from agent_record.api.pages.summaries import TaskSummary, Totals, add_up, session_summaries
+from agent_record.api.rows import fetch
 
 
 class Session(Struct):
@@ -25,17 +26,14 @@ class SessionPage(Struct):
     session: Session
     totals: Totals
     tasks: list[TaskSummary]
-    gaps: list[Gap]
+    gaps: list[GapSummary]
 
 
 def describe_session(db: sqlite3.Connection, session: str) -> Session:
-    row = db.execute(
-        """select id, title, client, version, project, branch, host, at, continues,
-          exists (select 1 from sessions as earlier where earlier.id = sessions.continues)
-        from sessions where id = ?""",
-        [session],
-    ).fetchone()
-    return Session(*row)
+    sql = """select id, title, client, version, project, branch, host, at, continues, exists (
+        select 1 from sessions as earlier where earlier.id = sessions.continues
+      ) as continues_is_recorded from sessions where id = :id"""
+    return fetch(db, Session, sql, {"id": session})[0]
 
 
 def session_page(db: sqlite3.Connection, session: str) -> SessionPage:

@@ -6,13 +6,17 @@ from typing import Protocol
 
 from msgspec import Struct
 
+from agent_record.api.rows import fetch
+
 PROMPT_HEAD = 200
 
-TOKENS = """case when coalesce(input_tokens, cache_read_tokens, cache_write_tokens, output_tokens)
-  is not null then ifnull(input_tokens, 0) + ifnull(cache_read_tokens, 0)
-    + ifnull(cache_write_tokens, 0) + ifnull(output_tokens, 0) end"""
 # Responses that went uncounted leave any sum they join short, as a floor does.
-TOKENS_ARE_FLOOR = "(output_is_floor or (cost_is_floor and output_tokens is null))"
+SPEND = """
+case when coalesce(input_tokens, cache_read_tokens, cache_write_tokens, output_tokens) is not null
+  then ifnull(input_tokens, 0) + ifnull(cache_read_tokens, 0) + ifnull(cache_write_tokens, 0)
+    + ifnull(output_tokens, 0) end as tokens,
+output_is_floor or (cost_is_floor and output_tokens is null) as tokens_are_floor,
+cost, cost_is_floor"""
 
 
 class Spend(Protocol):
@@ -57,18 +61,19 @@ select session, task, number, at, ms, client, project, calls, failed_calls, refu
   case when subagents then (
     select count(*) from steps where session = tasks.session and task = tasks.task
       and step = 'agent' and subagent is not null and outcome = 'failed' and helper is null
-  ) else 0 end,
-  {TOKENS}, {TOKENS_ARE_FLOOR}, cost, cost_is_floor, substr(prompt, 1, {PROMPT_HEAD}),
-  (select substr(title, 1, 80) from sessions where id = session)
-from tasks where session = ?"""
+  ) else 0 end as failed_subagents,
+  {SPEND}, substr(prompt, 1, {PROMPT_HEAD}) as prompt,
+  (select substr(title, 1, 80) from sessions where id = session) as session_title
+from tasks where session = :session"""
 
 
 def session_summaries(db: sqlite3.Connection, session: str) -> list[TaskSummary]:
-    return [TaskSummary(*row) for row in db.execute(f"{_SUMMARIES} order by number", [session])]
+    return fetch(db, TaskSummary, f"{_SUMMARIES} order by number", {"session": session})
 
 
 def task_summary(db: sqlite3.Connection, session: str, task: str) -> TaskSummary:
-    return TaskSummary(*db.execute(f"{_SUMMARIES} and task = ?", [session, task]).fetchone())
+    sql = f"{_SUMMARIES} and task = :task"
+    return fetch(db, TaskSummary, sql, {"session": session, "task": task})[0]
 
 
 def add_up(tasks: Sequence[Spend]) -> Totals:

@@ -7,13 +7,22 @@ from operator import attrgetter
 
 from msgspec import Struct
 
-from agent_record.api.pages.gaps import Gap, gaps_of
+from agent_record.api.gaps import GapSummary, gaps_of
 from agent_record.api.pages.session import Session, describe_session
 from agent_record.api.pages.summaries import TaskSummary, task_summary
-from agent_record.api.pages.waits import long_waits
-from agent_record.api.pages.waterfall import AgentSummary, Row, Waterfall, since_start, waterfall
+from agent_record.api.pages.waterfall import (
+    MESSAGE,
+    AgentSummary,
+    Waterfall,
+    WaterfallRow,
+    since_start,
+    waterfall,
+)
+from agent_record.api.rows import fetch
 
 RANKED = 4
+LONG_MS = 5 * 60_000
+LONG_FOR_OWNER_MS = 20_000
 
 
 class TaskDetail(Struct):
@@ -46,8 +55,8 @@ class Trace(Struct):
     session: Session
     task: TaskSummary
     detail: TaskDetail
-    gaps: list[Gap]
-    rows: list[Row]
+    gaps: list[GapSummary]
+    rows: list[WaterfallRow]
     agents: list[AgentSummary]
     context: Context
     waits: list[tuple[int, int]]
@@ -59,9 +68,11 @@ class Trace(Struct):
 _DETAIL = """
 select prompt, reply, model_ms, tool_ms, subagent_ms, waiting_ms,
   input_tokens, cache_read_tokens, cache_write_tokens, output_tokens, output_is_floor,
-  (select task from tasks where session = :session and number < this.number order by number desc),
-  (select task from tasks where session = :session and number > this.number order by number),
-  (select max(number) from tasks where session = :session)
+  (select task from tasks where session = :session and number < this.number order by number desc)
+    as previous,
+  (select task from tasks where session = :session and number > this.number order by number)
+    as next,
+  (select max(number) from tasks where session = :session) as "of"
 from tasks as this where session = :session and task = :task"""
 _RESPONSES = f"""
 select {since_start("at")},
@@ -87,16 +98,27 @@ def trace_page(
     return Trace(
         session=describe_session(db, session),
         task=summary,
-        detail=TaskDetail(*db.execute(_DETAIL, parameters).fetchone()),
-        gaps=gaps_of(db, session, task),
+        detail=fetch(db, TaskDetail, _DETAIL, parameters)[0],
+        gaps=gaps_of(db, session, task, subagent),
         rows=drawn.rows,
         agents=drawn.agents,
         context=Context(starts, sizes, agents, peak=max(sizes, default=0)),
-        waits=long_waits(drawn.rows, (response[0] for response in responses)),
+        waits=_long_waits(drawn.rows, {at for at, _, _ in responses}),
         slowest=_slowest(drawn),
         costliest=nlargest(RANKED, costs, key=costs.__getitem__),
         subagent=subagent,
     )
+
+
+def _long_waits(rows: list[WaterfallRow], responses: set[int]) -> list[tuple[int, int]]:
+    """Stretches in which nothing starts or ends, to fold up. One for the owner hides no work."""
+    messages = {row.start for row in rows if row.step == MESSAGE}
+    moments = responses | {row.start for row in rows} | {row.start + (row.ms or 0) for row in rows}
+    return [
+        (start, end)
+        for start, end in pairwise(sorted(moments))
+        if end - start >= (LONG_FOR_OWNER_MS if end in messages else LONG_MS)
+    ]
 
 
 def _slowest(drawn: Waterfall) -> list[str]:

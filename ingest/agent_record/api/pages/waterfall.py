@@ -5,15 +5,17 @@ from collections import defaultdict
 
 from msgspec import Struct
 
+from agent_record.api.rows import fetch
+
 LABEL_LENGTH = 72
 MESSAGE = "message"
 
 
-class Row(Struct, array_like=True, omit_defaults=True):
+class WaterfallRow(Struct, array_like=True, omit_defaults=True, kw_only=True):
     """A task has thousands of these, so they travel as lists. Times are from the task's start."""
 
     id: str
-    depth: int
+    depth: int = 0
     agent: int
     step: str
     name: str | None
@@ -38,7 +40,7 @@ class AgentSummary(Struct):
 
 
 class Waterfall(Struct):
-    rows: list[Row]
+    rows: list[WaterfallRow]
     agents: list[AgentSummary]
 
 
@@ -49,10 +51,11 @@ def since_start(column: str) -> str:
 
 _IN_TASK = "steps.session = :session and steps.task = :task and helper is null"
 _AGENTS = f"""
-select steps.id, subagent, steps.agent_type,
-  substr(coalesce(detail, brief), 1, {LABEL_LENGTH}), cost, cost_is_floor, parent
+select steps.id as step, subagent, steps.agent_type,
+  substr(coalesce(detail, brief), 1, {LABEL_LENGTH}) as title, cost, cost_is_floor, parent
 from steps left join sessions on sessions.id = subagent
-where {_IN_TASK} and step = 'agent' order by subagent is not null, steps.at, steps.id"""
+where {_IN_TASK} and steps.step = 'agent'
+order by subagent is not null, steps.at, steps.id"""
 _WITHIN_PROJECT = """iif(
       :project <> ''
       and substr(target, 1, length(:project) + 1) in (:project || '/', :project || '\\'),
@@ -66,8 +69,8 @@ select id, subagent, caused_by, step, name,
     when 'agent' then model
     else coalesce({_WITHIN_PROJECT}, substr(detail, 1, {2 * LABEL_LENGTH}),
       'git: ' || replace(git, ' ', ', '))
-  end,
-  target is not null, {since_start("at")}, ms, outcome, gate
+  end as text,
+  target is not null as is_path, {since_start("at")} as start, ms, outcome, gate
 from steps where {_IN_TASK} order by at, start_order, id"""
 _MESSAGES = f"""
 select kind, text, {since_start("at")} from prompts
@@ -82,28 +85,38 @@ def follow_ups(db: sqlite3.Connection, task: dict[str, str]) -> dict[str, tuple[
 
 def waterfall(db: sqlite3.Connection, task: dict[str, str]) -> Waterfall:
     """`task` holds the SQL parameters session, task, start and project."""
-    agents = [AgentSummary(*row) for row in db.execute(_AGENTS, task)]
+    agents = fetch(db, AgentSummary, _AGENTS, task)
     numbers = {agent.subagent: number for number, agent in enumerate(agents)}
     own_step = agents[numbers[None]].step if None in numbers else None
     agent_steps = {agent.subagent: agent.step for agent in agents}
     above = {it.step: agent_steps.get(it.parent, own_step) for it in agents if it.subagent}
 
-    steps = db.execute(_STEPS, task).fetchall()
-    ids = {step[0] for step in steps}
-    children: defaultdict[str | None, list[Row]] = defaultdict(list)
-    for id_, subagent, cause, kind, name, text, is_path, start, ms, outcome, gate in steps:
-        agent = numbers.get(subagent, -1)
-        if cause not in ids:
-            cause = above.get(id_) if kind == "agent" else agent_steps.get(subagent, own_step)
-        if outcome == "failed" and kind == "tool" and agent >= 0:
+    cursor = db.execute(_STEPS, task)
+    cursor.row_factory = sqlite3.Row
+    steps = cursor.fetchall()
+    ids = {step["id"] for step in steps}
+    children: defaultdict[str | None, list[WaterfallRow]] = defaultdict(list)
+    for step in steps:
+        agent, is_agent = numbers.get(step["subagent"], -1), step["step"] == "agent"
+        if (cause := step["caused_by"]) not in ids:
+            cause = (
+                above.get(step["id"]) if is_agent else agent_steps.get(step["subagent"], own_step)
+            )
+        text = (is_agent and agents[agent].title) or step["text"]
+        row = WaterfallRow(
+            id=step["id"], agent=agent, step=step["step"], name=step["name"],
+            label=_label(text, keep_end=step["is_path"]), start=step["start"], ms=step["ms"],
+            outcome=step["outcome"], gate=step["gate"],
+        )  # fmt: skip
+        if row.outcome == "failed" and row.step == "tool" and agent >= 0:
             agents[agent].failed_calls += 1
-        if kind == "agent":
-            text = agents[agent].title or text
-        label = _label(text, keep_end=is_path)
-        children[cause].append(Row(id_, 0, agent, kind, name, label, start, ms, outcome, gate))
+        children[cause].append(row)
 
     for id_, (kind, text, start) in follow_ups(db, task).items():
-        row = Row(id_, 0, numbers.get(None, -1), MESSAGE, kind, _label(text), start, 0, None)
+        row = WaterfallRow(
+            id=id_, agent=numbers.get(None, -1), step=MESSAGE, name=kind, label=_label(text),
+            start=start, ms=0, outcome=None,
+        )  # fmt: skip
         children[own_step].append(row)
     children[own_step].sort(key=lambda row: (row.start, row.step != MESSAGE))
     return Waterfall(_depth_first(children), agents)
@@ -118,7 +131,7 @@ def _label(text: str | None, keep_end: bool = False) -> str | None:
     return f"…{line[-LABEL_LENGTH:]}" if keep_end else f"{line[:LABEL_LENGTH]}…"
 
 
-def _depth_first(children: dict[str | None, list[Row]]) -> list[Row]:
+def _depth_first(children: dict[str | None, list[WaterfallRow]]) -> list[WaterfallRow]:
     rows = []
     stack = children.pop(None, [])[::-1]
     while stack or children:

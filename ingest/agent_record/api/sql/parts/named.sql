@@ -1,17 +1,20 @@
-typed (text) as (select lower(trim(:session))),
-bare (text) as (
-  select text from typed
-  union select substr(text, 9) from typed where substr(text, 1, 8) = 'session_'
+typed (whole, text) as (
+  select trim(value), lower(trim(value))
+  from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
 ),
-spellings (start, subagents_only) as (
-  select text, 0 from bare where text <> ''
+bare (whole, text) as (
+  select whole, text from typed
+  union select whole, substr(text, 9) from typed where substr(text, 1, 8) = 'session_'
+),
+spellings (whole, start, subagents_only) as (
+  select whole, text, 0 from bare where text <> ''
   union all
-  select substr(text, 7), 1 from bare
+  select whole, substr(text, 7), 1 from bare
   where text <> '' and substr(replace(text, '_', '-'), 1, 6) = substr('agent-', 1, length(text))
 ),
-matches (id, root, task, distance) as (
-  select id, root, task, case
-    when id = trim(:session) then 0
+matches (whole, id, root, task, distance) as (
+  select whole, id, root, task, case
+    when id = whole then 0
     when lower(id) = start or lower(id) = lower(start || '@' || root) then 1
     else 2 end
   -- The range holds every casing of the prefix, and lets the index do the work.
@@ -20,5 +23,6 @@ matches (id, root, task, distance) as (
 ),
 named (id, root, task) as (
   select distinct id, root, task
-  from (select *, rank() over (order by distance) as place from matches) where place = 1
+  from (select *, rank() over (partition by whole order by distance) as place from matches)
+  where place = 1
 )

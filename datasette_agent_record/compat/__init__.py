@@ -1,22 +1,11 @@
-"""All that differs between Datasette 0.65 and 1.0, or leans on their internals."""
+"""Every patch to Datasette's own pages, routes and errors. This file has those to its set-up.
+
+They lean on its internals, so pyproject.toml accepts only the versions that .ci/run tries.
+"""
 
 import json
-from typing import Any, TypeAlias
 
-from datasette import renderer
-from datasette.utils.asgi import Forbidden, Request, Response
-from datasette.version import __version__
-from markupsafe import Markup, escape
-
-from agent_record.api import Row
-
-# Datasette has no types, and importing datasette.app would load this plugin while it is loading.
-Datasette: TypeAlias = Any
-Database: TypeAlias = Any
-Actor = dict[str, Any] | None
-Metadata = dict[str, Any]
-
-IS_1 = not __version__.startswith("0.")
+from datasette_agent_record.versions import Datasette, Metadata, configured_queries, configured_sql
 
 
 def stop_rich_tracebacks() -> None:
@@ -30,62 +19,14 @@ def stop_rich_tracebacks() -> None:
     handle_exception.rich = None
 
 
-async def allowed(
-    datasette: Datasette, actor: Actor, action: str, database: str, name: str | None = None
-) -> bool:
-    """Whether an actor may view-database, or view-table or view-query on `name`."""
-    if IS_1:
-        resource = datasette.resource_for_action(action, database, name)
-        return bool(await datasette.allowed(action=action, resource=resource, actor=actor))
-    own = [(action, (database, name))] if name else []
-    cascade = [*own, ("view-database", database), "view-instance"]
-    try:
-        await datasette.ensure_permissions(actor, cascade)
-    except Forbidden:
-        return False
-    return True
-
-
-def _configured_queries(datasette: Datasette, database: str) -> Metadata:
-    if IS_1:
-        queries = datasette.config.get("databases", {}).get(database, {}).get("queries")
-    else:
-        queries = datasette.metadata("queries", database=database, fallback=False)
-    return queries or {}
-
-
-def configured_sql(datasette: Datasette, database: str, name: str) -> str | None:
-    """The SQL that the instance's configuration gives a canned query."""
-    query = _configured_queries(datasette, database).get(name)
-    sql: str | None = query.get("sql") if isinstance(query, dict) else query
-    return sql
-
-
-def render_json(request: Request, columns: list[str], rows: list[Row], more: bool) -> Response:
-    """As Datasette would, in whatever `_shape` is asked for."""
-    data = {"ok": True, "columns": columns, "rows": rows, "truncated": more}
-    if not IS_1:
-        return renderer.json_renderer(request.args, data, None)
-    data["rows"] = [dict(zip(columns, row, strict=True)) for row in rows]
-    return renderer.json_renderer(request, request.args, data, None)
-
-
 def behind_configured_queries(datasette: Datasette, database: str, ours: Metadata) -> Metadata:
     """Datasette 0.65 would let a plugin's query replace the user's, `allow` block and all."""
-    theirs = _configured_queries(datasette, database) if ours else {}
+    theirs = configured_queries(datasette, database) if ours else {}
     return {
         name: query | theirs.get(name, {})
         for name, query in ours.items()
         if configured_sql(datasette, database, name) is None
     }
-
-
-def with_description(datasette: Datasette, database: str | None, html: Markup) -> Metadata:
-    """The 0.65 metadata of the instance or of a database, with `html` after its description."""
-    own: Metadata = datasette.metadata(database=database, fallback=False)
-    datasette.update_with_inherited_metadata(own)
-    description = Markup(own.get("description_html") or escape(own.get("description") or ""))
-    return own | {"description_html": description + html}
 
 
 async def describe_tables(datasette: Datasette, database: str, tables: Metadata) -> None:

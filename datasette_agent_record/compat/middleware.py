@@ -9,9 +9,9 @@ from datasette.utils.asgi import Response
 
 from agent_record.api.metadata import TABLE_SETTINGS
 from agent_record.text.spreadsheet import neutralise
-from datasette_agent_record.compat import Datasette
-from datasette_agent_record.hosts import foreign_host
+from datasette_agent_record.compat.hosts import foreign_host
 from datasette_agent_record.records import records
+from datasette_agent_record.versions import Datasette
 
 Message = dict[str, Any]
 Send = Callable[[Message], Awaitable[None]]

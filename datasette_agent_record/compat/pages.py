@@ -1,15 +1,15 @@
-"""What we add to Datasette's own pages: the way to the overview, and why a prefix is refused."""
+"""What we add to Datasette's own pages: the way to the overview, and a parameter's error."""
 
 from datasette.utils.asgi import Request
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from agent_record.api import resolve
 from agent_record.api.pages import PAGES
 from agent_record.errors import UserError
 from datasette_agent_record.access import may_view
-from datasette_agent_record.compat import IS_1, Actor, Datasette, Metadata, with_description
 from datasette_agent_record.records import is_ours, read, record_named, records
 from datasette_agent_record.routes import arguments
+from datasette_agent_record.versions import IS_1, Actor, Datasette, Metadata
 
 Link = dict[str, str]
 
@@ -70,5 +70,13 @@ async def template_variables(
         # Datasette 0.65 has no slot at the top of a page but its description.
         banner = await overview_banner(datasette, request.actor, database)
         if banner and "sql" not in request.args:
-            return {"metadata": with_description(datasette, database, banner)}
+            return {"metadata": _with_description(datasette, database, banner)}
     return {}
+
+
+def _with_description(datasette: Datasette, database: str | None, html: Markup) -> Metadata:
+    """The 0.65 metadata of the instance or of a database, with `html` after its description."""
+    own: Metadata = datasette.metadata(database=database, fallback=False)
+    datasette.update_with_inherited_metadata(own)
+    description = Markup(own.get("description_html") or escape(own.get("description") or ""))
+    return own | {"description_html": description + html}

@@ -7,7 +7,7 @@ make the browser send an IP address or `localhost` as the name.
 from ipaddress import IPv4Address, IPv6Address, ip_address
 
 from agent_record.errors import UserError
-from datasette_agent_record.compat import Datasette
+from datasette_agent_record.versions import Datasette
 
 PLUGIN = "datasette-agent-record"
 

@@ -1,0 +1,69 @@
+"""Routes of Datasette's that we answer in its place.
+
+It cuts a query's JSON and CSV at `max_returned_rows` and checks no parameter. It also takes several
+threaded calls to read each of the 35 scripts and styles that a page asks for.
+"""
+
+import re
+import sqlite3
+from collections.abc import Iterator
+from functools import cache, partial
+
+from datasette import renderer
+from datasette.utils.asgi import Request, Response
+
+from agent_record.api import ask
+from agent_record.api.pages import PAGES, Page
+from agent_record.text.spreadsheet import to_csv
+from datasette_agent_record.records import Record, is_ours
+from datasette_agent_record.routes import Route, arguments, respond, route
+from datasette_agent_record.shell import ASSETS, STATIC
+from datasette_agent_record.versions import IS_1, Datasette
+
+_TYPES = {".js": "text/javascript; charset=utf-8", ".css": "text/css; charset=utf-8"}
+
+
+def query_routes(datasette: Datasette, record: Record) -> Iterator[Route]:
+    for name, query in record.queries.items():
+        # A query of the user's own may have taken the name of one that has no page.
+        if name in PAGES or is_ours(datasette, record, name):
+            yield route(record, f"{name}.json", Page(query.tables, name), partial(_json, name))
+            yield route(record, f"{name}.csv", Page(query.tables, name), partial(_csv, name))
+
+
+def _json(name: str, request: Request, db: sqlite3.Connection) -> Response:
+    """As Datasette would, in whatever `_shape` is asked for."""
+    columns, rows, has_more, _ = ask(db, name, arguments(request))
+    data = {"ok": True, "columns": columns, "rows": rows, "truncated": has_more}
+    if IS_1:
+        data["rows"] = [dict(zip(columns, row, strict=True)) for row in rows]
+        rendered = renderer.json_renderer(request, request.args, data, None)
+    else:
+        rendered = renderer.json_renderer(request.args, data, None)
+    return respond(request, rendered.body, rendered.content_type, rendered.status)
+
+
+def _csv(name: str, request: Request, db: sqlite3.Connection) -> Response:
+    columns, rows, *_ = ask(db, name, arguments(request))
+    text = to_csv(rows if request.args.get("_header") == "off" else [columns, *rows])
+    if not request.args.get("_dl"):
+        return respond(request, text, "text/plain; charset=utf-8")
+    response = respond(request, text, "text/csv; charset=utf-8")
+    response.headers["Content-Disposition"] = f'attachment; filename="{name}.csv"'
+    return response
+
+
+def assets_route() -> Route:
+    """Matches only files that exist. Datasette answers for the rest."""
+    files = (path for path in STATIC.rglob("*") if path.suffix in _TYPES)
+    names = "|".join(re.escape(path.relative_to(STATIC).as_posix()) for path in files)
+    return f"^{ASSETS}/(?P<name>{names})$", _asset
+
+
+async def _asset(request: Request) -> Response:
+    return respond(request, *_read(request.url_vars["name"]))
+
+
+@cache
+def _read(name: str) -> tuple[bytes, str]:
+    return (STATIC / name).read_bytes(), _TYPES[(STATIC / name).suffix]

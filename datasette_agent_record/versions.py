@@ -1,0 +1,45 @@
+"""One way to ask Datasette 0.65 and 1.0 the same thing."""
+
+from typing import Any, TypeAlias
+
+from datasette.utils.asgi import Forbidden
+from datasette.version import __version__
+
+# Datasette has no types, and importing datasette.app would load this plugin while it is loading.
+Datasette: TypeAlias = Any
+Database: TypeAlias = Any
+Actor = dict[str, Any] | None
+Metadata = dict[str, Any]
+
+IS_1 = not __version__.startswith("0.")
+
+
+async def allowed(
+    datasette: Datasette, actor: Actor, action: str, database: str, name: str | None = None
+) -> bool:
+    """Whether an actor may view-database, or view-table or view-query on `name`."""
+    if IS_1:
+        resource = datasette.resource_for_action(action, database, name)
+        return bool(await datasette.allowed(action=action, resource=resource, actor=actor))
+    own = [(action, (database, name))] if name else []
+    cascade = [*own, ("view-database", database), "view-instance"]
+    try:
+        await datasette.ensure_permissions(actor, cascade)
+    except Forbidden:
+        return False
+    return True
+
+
+def configured_queries(datasette: Datasette, database: str) -> Metadata:
+    if IS_1:
+        queries = datasette.config.get("databases", {}).get(database, {}).get("queries")
+    else:
+        queries = datasette.metadata("queries", database=database, fallback=False)
+    return queries or {}
+
+
+def configured_sql(datasette: Datasette, database: str, name: str) -> str | None:
+    """The SQL that the instance's configuration gives a canned query."""
+    query = configured_queries(datasette, database).get(name)
+    sql: str | None = query.get("sql") if isinstance(query, dict) else query
+    return sql
