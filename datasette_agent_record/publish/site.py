@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 import msgspec
 
 from agent_record.api.pages import PAGES
-from datasette_agent_record.publish.data import pack_record
-from datasette_agent_record.publish.packs import Packs
+from agent_record.api.pages.packs import Packs
+from agent_record.api.pages.site import pack_record
 from datasette_agent_record.shell import STATIC, TEMPLATES, shell
 
 # The site works without these, so where the folder has its own they are left to it.

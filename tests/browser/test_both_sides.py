@@ -56,7 +56,13 @@ def test_prefixes_name_the_same(ask_both, record, showcase):
     outcomes = set()
     for case, *answers in ask_both("trace", cases):
         live, static = (
-            answer if "code" in answer else (answer["task"]["task"], answer["subagent"])
+            answer
+            if "code" in answer
+            else (
+                answer["task"]["task"],
+                answer["subagent"],
+                [gap["kind"] for gap in answer["gaps"]],
+            )
             for answer in answers
         )
         assert live == static, case
@@ -77,6 +83,8 @@ def test_filters_leave_the_same_overview(ask_both, showcase):
         {"until": "2026-10"},
         {"client": "codex"},
         {"project": "/home/dev/code/storefront"},
+        *({"project": name} for name in ("storefront", "code/storefront/", "front", "o", "zzz")),
+        [("project", "storefront"), ("project", "shop")],
         {"gate": "__proto__"},
     ]
 

@@ -1,7 +1,7 @@
 // Data from the Datasette plugin.
 
 import { el } from "../shared/dom.js";
-import { link } from "../shared/links.js";
+import { link, parametersOf } from "../shared/links.js";
 import { answer, Refusal } from "../shared/refusal.js";
 import { early } from "./first.js";
 
@@ -16,7 +16,7 @@ async function get(name, parameters) {
 }
 
 export const state = () => get("state");
-export const overview = (query) => get("overview", Object.fromEntries(query));
+export const overview = (query) => get("overview", parametersOf(query));
 export const session = (query) => get("session", { session: query.get("session") });
 export const trace = (query) =>
   get("trace", { session: query.get("session"), task: query.get("task") });

@@ -6,7 +6,7 @@ export const isLive = document.body.dataset.source === "live";
 
 export const FORMATS = /** @type {const} */ (["json", "csv"]);
 
-/** @typedef {Record<string, string | number | false | null | undefined>} Parameters */
+/** @typedef {Record<string, string | string[] | number | false | null | undefined>} Parameters */
 
 /**
  * @param {string} page
@@ -14,17 +14,20 @@ export const FORMATS = /** @type {const} */ (["json", "csv"]);
  */
 export function link(page, parameters = {}) {
   const url = new URL(page, base);
-  const given = Object.entries(parameters).filter(([, value]) => value);
-  url.search = String(new URLSearchParams(given.map(([name, value]) => [name, String(value)])));
+  for (const [name, values] of Object.entries(parameters))
+    for (const value of [values].flat()) if (value) url.searchParams.append(name, String(value));
   return url.href;
 }
 
 export const currentQuery = () => new URLSearchParams(location.search);
 
+/** @param {URLSearchParams} query */
+export const parametersOf = (query) =>
+  Object.fromEntries([...query.keys()].map((name) => [name, query.getAll(name)]));
+
 /** This page, with some parameters changed or removed. @param {Parameters} changes */
-export function changed(changes) {
-  return link(location.pathname, { ...Object.fromEntries(currentQuery()), ...changes });
-}
+export const changed = (changes) =>
+  link(location.pathname, { ...parametersOf(currentQuery()), ...changes });
 
 /**
  * @param {{session: string, task: string}} task

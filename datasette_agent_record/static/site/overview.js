@@ -4,9 +4,6 @@
 import { contents, file } from "./files.js";
 import { resolveSession } from "./prefixes.js";
 
-// A link to the `search` query names a project by any part of its path.
-const isSearchLink = /\/search(\.html|\/)?$/.test(location.pathname);
-
 /** @param {URLSearchParams} query @returns {Promise<import("../types.js").Overview>} */
 export async function overview(query) {
   const site = await contents();
@@ -14,11 +11,15 @@ export async function overview(query) {
   if (![...query.values()].some(Boolean)) return whole;
   const [index, hits] = await Promise.all([file(site.index), search(site, query.get("q"))]);
   const { limits } = index;
-  if (query.get("session")) query.set("session", (await resolveSession(query.get("session"))).root);
-  respellProject(
-    query,
-    index.facets.project.map(([project]) => project),
+  const wanted = new Map(
+    Object.keys(index.facets).map((name) => [name, query.getAll(name).filter(Boolean)]),
   );
+  const projects = index.facets.project.map(([path]) => path);
+  const sessions = await Promise.all(wanted.get("session").map(resolveSession));
+  const meant = {
+    session: sessions.map(({ root }) => root),
+    project: wanted.get("project").flatMap((name) => projectsNamed(name, projects)),
+  };
   const [since, until] = [query.get("since") ?? "", query.get("until") ?? ""];
   const found = hits && new Set(hits.map(key));
   const inRange = [...index.tasks.keys()].filter((place) => {
@@ -30,10 +31,8 @@ export async function overview(query) {
   function narrow(except) {
     let places = inRange;
     for (const [name, values] of Object.entries(index.facets)) {
-      if (name === except || !query.get(name)) continue;
-      const byPart = name === "project" && isSearchLink;
-      const given = query.get(name);
-      const named = values.filter(([value]) => (byPart ? value.includes(given) : value === given));
+      if (name === except || !wanted.get(name).length) continue;
+      const named = values.filter(([value]) => (meant[name] ?? wanted.get(name)).includes(value));
       const allowed = new Set(named.flatMap(([, its]) => its));
       places = places.filter((place) => allowed.has(place));
     }
@@ -72,17 +71,19 @@ export async function overview(query) {
   };
 }
 
-/** A link made on the server names a project by its whole path, where the site has ~ for the home. */
-function respellProject(query, projects) {
-  const given = query.get("project");
-  if (!given || projects.includes(given)) return;
-  const holding = projects.filter((project) => project.includes(given));
-  if (isSearchLink && holding.length === 1) query.set("project", holding[0]);
-  const same = projects.filter(
-    (project) => /^~./.test(project) && given.endsWith(project.slice(1)),
-  );
-  // Of several, one ends the others, and the longest is meant.
-  if (same.length) query.set("project", same.sort((one, other) => other.length - one.length)[0]);
+/** The rule of api/sql/parts/projects.sql. @param {string} given @param {string[]} paths */
+function projectsNamed(given, paths) {
+  const plain = (path) => path.replaceAll("\\", "/").replace(/\/+$/, "");
+  const name = plain(given);
+  const fitting = (fits) => paths.filter((path) => fits(plain(path)));
+  // A link made on the server has the whole path, where the site has ~ for the home.
+  const underHome = fitting((path) => /^~./.test(path) && name.endsWith(path.slice(1)));
+  const found = [
+    fitting((path) => path === name),
+    fitting((path) => path.endsWith(name.replace(/^\/*/, "/"))),
+    fitting((path) => path.includes(given.replaceAll("\\", "/"))),
+  ].find(({ length }) => length);
+  return found ?? underHome.sort((one, other) => other.length - one.length).slice(0, 1);
 }
 
 const key = ({ session, task }) => `${session} ${task}`;

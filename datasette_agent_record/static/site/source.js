@@ -23,8 +23,10 @@ export const session = async (query) => (await named(query.get("session"))).page
 export async function trace(query) {
   const found = await named(query.get("session"));
   const { name, page } = found;
-  const whole = await part(found, resolveTask(name, page.tasks, query.get("task")), "trace");
-  return { ...whole, subagent: name.id === name.root ? null : name.id };
+  const task = resolveTask(name, page.tasks, query.get("task"));
+  if (name.id === name.root) return part(found, task, "trace");
+  const [whole, gaps] = await Promise.all([part(found, task, "trace"), part(found, task, "gaps")]);
+  return { ...whole, subagent: name.id, gaps: gaps[name.id] };
 }
 
 export const details = async ({ task }) => part(await named(task.session), task.task, "details");

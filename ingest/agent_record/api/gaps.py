@@ -41,6 +41,13 @@ def gaps_of(
     return fetch(db, GapSummary, _GAPS, {"session": session, "task": task, "subagent": subagent})
 
 
+def gaps_by_subagent(
+    db: sqlite3.Connection, session: str, task: str
+) -> dict[str, list[GapSummary]]:
+    subagents = db.execute("select id from sessions where root = ? and task = ?", [session, task])
+    return {name: gaps_of(db, session, task, name) for (name,) in subagents}
+
+
 def floors_of(db: sqlite3.Connection, session: str, task: str, subagent: str | None) -> list[str]:
     """The agents whose output is a floor, for which a trace has no column."""
     parameters = {"session": session, "task": task, "subagent": subagent}

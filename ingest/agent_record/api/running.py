@@ -21,7 +21,7 @@ class QueryResult(NamedTuple):
 
 def resolve_filter(db: sqlite3.Connection, given: Given) -> Filter:
     """With each prefix replaced by the id that it names. A form's empty field sets nothing."""
-    chosen = Filter.parse({name: _filled(given, name) for name in OPTIONS})
+    chosen = Filter.parse({name: filled(given, name) for name in OPTIONS})
     return replace(chosen, session=tuple(resolve_session(db, each) for each in chosen.session))
 
 
@@ -60,9 +60,9 @@ def run(db: sqlite3.Connection, name: str, /, **given: str) -> tuple[list[str], 
 
 
 def first(given: Given, name: str) -> str:
-    return bindable(next(iter(_filled(given, name)), ""))
+    return bindable(next(iter(filled(given, name)), ""))
 
 
-def _filled(given: Given, name: str) -> list[str]:
+def filled(given: Given, name: str) -> list[str]:
     value = given.get(name) or ()
     return [value] if isinstance(value, str) else [each for each in value if each]

@@ -17,6 +17,8 @@ from agent_record.text.terminal import printable
 
 LOOPBACK = "127.0.0.1"
 USUAL_PORT = 8001
+# The record changes while it is served, and its one reader would rather wait than lose a facet.
+_SETTINGS = {"default_cache_ttl": 0, "sql_time_limit_ms": 10_000, "facet_time_limit_ms": 3_000}
 
 
 @click.command("serve")
@@ -49,14 +51,33 @@ def command(
 
     With no PATH, it reads every client's usual folder. With nothing to show, it serves a sample.
     """
-    from agent_record.cli.server import run_server
-
     with _listen(port) as listener:
         source = _sample() if demo or _nothing_to_show(db, paths) else _watched(db, paths)
         with source as record, suppress(KeyboardInterrupt):
             # Being told to stop is Ctrl-C by another name: both unwind, and remove the sample.
             signal.signal(signal.SIGTERM, signal.default_int_handler)
-            run_server(record, listener, allowed_hosts, open_browser=not no_open)
+            _run_datasette(record, listener, allowed_hosts, open_browser=not no_open)
+
+
+def _run_datasette(
+    db: Path, listener: socket.socket, allowed_hosts: Sequence[str], *, open_browser: bool
+) -> None:
+    import webbrowser
+
+    import uvicorn
+    from datasette.app import Datasette
+
+    # Datasette 1.0 moves `plugins` from the metadata to its configuration by itself.
+    metadata = {"plugins": {"datasette-agent-record": {"allowed_hosts": list(allowed_hosts)}}}
+    datasette = Datasette([str(db)], metadata=metadata, settings=_SETTINGS)
+    config = uvicorn.Config(datasette.app(), log_level="warning", timeout_graceful_shutdown=2)
+    host, port = listener.getsockname()
+    url = f"http://{host}:{port}{datasette.urls.database(datasette.get_database().name)}/overview"
+    click.echo(f"Serving {url}\nPress Ctrl-C to stop.")
+    if open_browser:
+        # Some browsers do not return until they are closed.
+        threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+    uvicorn.Server(config).run([listener])
 
 
 def _listen(port: int | None) -> socket.socket:

@@ -47,9 +47,8 @@ _GATES = "select session, task, gate, outcome from steps where gate is not null"
 
 
 def index_tasks(db: sqlite3.Connection) -> TaskIndex:
-    index = TaskIndex(
-        fetch(db, IndexedTask, _TASKS, {}), {name: defaultdict(set) for name in FACETS}
-    )
+    tasks = fetch(db, IndexedTask, _TASKS, {})
+    index = TaskIndex(tasks, {name: defaultdict(set) for name in FACETS})
     subagents, gates, problems = (index.facets[name] for name in ("subagent", "gate", "problem"))
     for name in ("session", "project", "client", "host"):
         for place, value in enumerate(map(attrgetter(name), index.tasks)):

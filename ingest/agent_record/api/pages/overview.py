@@ -12,7 +12,7 @@ from agent_record.api.pages.facets import FACETS, TaskIndex, index_tasks
 from agent_record.api.pages.summaries import TaskSummary, Totals, add_up, task_summary
 from agent_record.api.prefixes import root_of
 from agent_record.api.projects import projects_named
-from agent_record.api.running import first, resolve_filter
+from agent_record.api.running import filled, first, resolve_filter
 
 ROWS = 20
 MOST_ROWS = 2000
@@ -70,7 +70,7 @@ def reports() -> list[ReportLink]:
 def overview_page(db: sqlite3.Connection, given: api.Given) -> Overview:
     chosen = resolve_filter(db, given)
     index = index_tasks(db)
-    wanted = {name: {value} for name in FACETS if (value := first(given, name))}
+    wanted = {name: set(values) for name in FACETS if (values := filled(given, name))}
     if chosen.session:
         wanted["session"] = {root_of(db, session) for session in chosen.session}
     if chosen.project:

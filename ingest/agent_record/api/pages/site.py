@@ -1,4 +1,4 @@
-"""Everything that the site's pages can ask for, worked out ahead. static/site/ reads it."""
+"""Everything that a static site's pages can ask, worked out ahead. static/site/ reads it."""
 
 import sqlite3
 from collections.abc import Callable, Iterable, Mapping
@@ -7,13 +7,15 @@ from itertools import chain
 from msgspec import Struct
 
 from agent_record.api import QUERIES, Row
+from agent_record.api.gaps import gaps_by_subagent
 from agent_record.api.pages import overview
 from agent_record.api.pages.details import step_details
 from agent_record.api.pages.facets import index_tasks
+from agent_record.api.pages.packs import Packs
 from agent_record.api.pages.session import SessionPage, session_page
 from agent_record.api.pages.trace import trace_page
+from agent_record.api.rows import columns_of, fetch
 from agent_record.text.spreadsheet import neutralise
-from datasette_agent_record.publish.packs import Packs
 
 NAMES_IN_A_FILE = 500
 GAPS = overview.ReportLink(
@@ -25,6 +27,7 @@ order by sessions.at, session, number"""
 _PARTS: dict[str, Callable[[sqlite3.Connection, str, str], object]] = {
     "trace": trace_page,
     "details": step_details,
+    "gaps": gaps_by_subagent,
 }
 # All the text that a task's rows can hold.
 _TRACE_TEXT = """
@@ -41,7 +44,7 @@ select at, session, task, text from prompts where kind <> 'task' and text is not
 order by 1 desc, 2"""
 
 
-class Table(Struct):
+class ReportTable(Struct):
     """A query's result. `in_csv` spells the cells that a spreadsheet would run as formulas."""
 
     columns: list[str]
@@ -50,22 +53,22 @@ class Table(Struct):
 
 
 class SessionData(Struct):
-    """`files` holds, for each task, where its trace and details are."""
+    """`files` holds, for each task, where its trace, details and subagents' gaps are."""
 
     page: SessionPage
     files: dict[str, dict[str, str]]
 
 
-class Name(Struct, array_like=True):
+class SessionName(Struct, array_like=True, kw_only=True):
     """A session or subagent. `key` is what the list is sorted by, and a prefix looked up in."""
 
-    key: str
+    key: str = ""
     id: str
     root: str
     task: str | None
     at: str | None
     title: str | None
-    file: str
+    file: str = ""
 
 
 class Contents(Struct):
@@ -112,11 +115,11 @@ def _with_files(page: SessionPage, files: Mapping[str, Mapping[str, str]]) -> Se
     )
 
 
-def _report(db: sqlite3.Connection, report: overview.ReportLink) -> Table:
+def _report(db: sqlite3.Connection, report: overview.ReportLink) -> ReportTable:
     query = QUERIES.get(report.name)
     cursor = db.execute(query.sql, query.parameters) if query else db.execute(_GAPS)
     rows = cursor.fetchall()
-    return Table([column[0] for column in cursor.description], rows, _in_csv(rows))
+    return ReportTable(columns_of(cursor), rows, _in_csv(rows))
 
 
 def _in_csv(rows: Iterable[Row]) -> dict[str, str]:
@@ -153,11 +156,11 @@ def _pack_names(
     labels: Mapping[str, str | None],
 ) -> list[tuple[str, str]]:
     """The sorted list of names in pieces, and the first key and file of each piece."""
-    rows = db.execute("select id, root, task, at, substr(title, 1, 80) from sessions")
-    names = [
-        Name(id_.lower(), id_, root, task, at, labels.get(id_, title), files[root])
-        for id_, root, task, at, title in rows
-    ]
+    sql = "select id, root, task, at, substr(title, 1, 80) as title from sessions"
+    names = fetch(db, SessionName, sql, {})
+    for name in names:
+        name.key, name.file = name.id.lower(), files[name.root]
+        name.title = labels.get(name.id, name.title)
     # JavaScript orders strings by their UTF-16 units.
     names.sort(key=lambda name: name.key.encode("utf-16-be"))
     starts = range(0, len(names), NAMES_IN_A_FILE)
