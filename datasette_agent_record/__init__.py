@@ -14,7 +14,7 @@ from datasette_agent_record import access, compat
 from datasette_agent_record.compat import cells, middleware, pages
 from datasette_agent_record.compat.routes import assets_route, query_routes
 from datasette_agent_record.publish.command import command as publish_static
-from datasette_agent_record.records import record_named, records
+from datasette_agent_record.records import record_named, records, upgrade_records
 from datasette_agent_record.routes import Route, page_routes
 from datasette_agent_record.versions import IS_1, Actor, Datasette, Metadata
 
@@ -25,6 +25,7 @@ hookimpl = HookimplMarker("datasette")
 @hookimpl
 async def startup(datasette: Datasette) -> None:
     compat.stop_rich_tracebacks()
+    upgrade_records(datasette)
     for record in records(datasette) if IS_1 else ():
         await compat.describe_tables(datasette, record.name, tables_metadata())
         await compat.add_queries(datasette, record.name, canned_queries_metadata(record.queries))

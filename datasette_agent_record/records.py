@@ -2,14 +2,16 @@
 
 import sqlite3
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 from agent_record.api import QUERIES, Query
 from agent_record.errors import UserError
 from agent_record.store.files import APPLICATION_ID, FORMAT_VERSION
+from agent_record.sync.upgrade import current
 from datasette_agent_record.versions import Database, Datasette, configured_sql
 
 T = TypeVar("T")
@@ -36,6 +38,18 @@ def record_named(datasette: Datasette, name: str | None) -> Record | None:
     if database not in _inspected:
         _inspected[database] = _inspect(database)
     return _inspected[database]
+
+
+def upgrade_records(datasette: Datasette) -> None:
+    """Serve what an older version wrote. A file that is not ours to change is served as a copy."""
+    for record in records(datasette):
+        old = datasette.get_database(record.name)
+        with suppress(UserError):  # a newer format, which each of its pages explains
+            path = current(Path(old.path), may_change=old.is_mutable)
+            if path != Path(old.path):
+                datasette.remove_database(record.name)
+                new = type(old)(datasette, str(path), is_mutable=old.is_mutable)
+                datasette.add_database(new, record.name, record.route)
 
 
 def is_ours(datasette: Datasette, record: Record, query: str) -> bool:

@@ -3,7 +3,7 @@ from contextlib import closing
 import pytest
 
 from agent_record.api.pages import DATA
-from agent_record.store.files import open_record
+from agent_record.sync.upgrade import open_record
 from tests.api.scripts import new_home, record_of, start
 
 

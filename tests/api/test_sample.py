@@ -7,7 +7,8 @@ import pytest
 
 from agent_record.api import QUERIES, run
 from agent_record.sample import write_sample
-from agent_record.store.files import open_record, setting
+from agent_record.store.files import setting
+from agent_record.sync.upgrade import open_record
 
 
 @pytest.fixture(scope="module")

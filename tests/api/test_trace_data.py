@@ -4,8 +4,8 @@ import pytest
 
 from agent_record.api.pages import DATA
 from agent_record.errors import UserError
-from agent_record.store.files import open_record
 from agent_record.sync.run import ingest
+from agent_record.sync.upgrade import open_record
 from datasette_agent_record.shell import shell
 from tests.api.scripts import new_home, record_of, start
 from tests.support import RECORDINGS

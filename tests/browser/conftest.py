@@ -13,8 +13,8 @@ from playwright.sync_api import Page, expect, sync_playwright
 from agent_record.sample import write_sample
 from agent_record.share.options import Sharing
 from agent_record.share.view import shared_view
-from agent_record.store.files import open_record
 from agent_record.sync.run import ingest
+from agent_record.sync.upgrade import open_record
 from tests.api.scripts import new_home, record_of, start
 from tests.browser.servers import datasette, file_host
 from tests.publish.command import publish

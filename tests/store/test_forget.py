@@ -5,9 +5,13 @@ import pytest
 
 from agent_record.store.parts import zstd
 from agent_record.sync.discover import discover
-from tests.support import RECORDED, ClaudeSession, ingest_home, rows, run, tables
+from tests.support import RECORDED, ClaudeSession, copy_home, ingest_home, rows, run, tables
 
 WORD = "zanzibar"
+FORKS = """with forks (id) as (
+  select id from sessions where continues like ? || '%'
+  union select sessions.id from sessions join forks on continues = forks.id
+) select id from forks"""
 
 
 class Secret:
@@ -152,3 +156,20 @@ def test_subagents_that_are_read_later_do_not_bring_it_back(source, tmp_path):
     for session in top_level:
         forget(session, db)
     assert not any(tables(ingest_home(source, db)).values())
+
+
+@pytest.mark.parametrize(
+    ("recording", "prefix"), [("codex-0.177.4", "01a2d685-cec0"), ("claude-2.1.286", "762ea280")]
+)
+def test_no_fork_keeps_the_title_however_far_down_it_is(recording, prefix, tmp_path):
+    home = copy_home(f"recorded/{recording}", tmp_path / "home")
+    db = ingest_home(home, tmp_path / "record.db")
+    forks = rows(db, FORKS, prefix)
+    titled = set(forks) & set(rows(db, "select id from sessions where title is not null"))
+    assert titled
+    result = run("forget", prefix, "--db", db, "--yes")
+    assert "publish again" in result.stdout
+    for later in (home, shutil.copytree(home, tmp_path / "again")):
+        assert titled <= set(rows(db, "select id from sessions where title is null"))
+        ingest_home(later, db)
+    assert titled <= set(rows(db, "select id from sessions where title is null"))

@@ -7,7 +7,8 @@ import click
 from agent_record.api.prefixes import resolve_session
 from agent_record.cli.options import db_option
 from agent_record.errors import UserError
-from agent_record.store.files import backups, open_record, writing
+from agent_record.store.files import backups, writing
+from agent_record.sync.upgrade import open_record
 from agent_record.text.figures import counted
 from agent_record.text.terminal import printable, tell
 
@@ -33,10 +34,10 @@ def command(prefix: str, db: Path, yes: bool) -> None:
     if not yes:
         click.confirm("Forget it?", abort=True)
     with writing(db, tell) as record:
-        is_scrubbed = forget(record, session)
-    click.echo("Forgotten.")
-    if not is_scrubbed:
-        tell(f"A reader is holding old pages in {db}-wal. Close it, and run `agent-record ingest`.")
+        problem = forget(record, session)
+    click.echo("Forgotten. A site or snapshot that holds it keeps it until you publish again.")
+    if problem:
+        tell(f"{db}: {problem}.")
 
 
 def _plan(record: sqlite3.Connection, session: str, db: Path) -> str:

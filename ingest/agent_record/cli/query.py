@@ -12,7 +12,7 @@ from agent_record.cli.answers import CLI_NAMES, answer, listing
 from agent_record.cli.formats import FORMATS
 from agent_record.cli.options import db_option
 from agent_record.errors import UserError
-from agent_record.store.files import open_record
+from agent_record.sync.upgrade import open_record
 
 # Unknown options are kept as words, so that `search --force` searches for that.
 _SETTINGS = {"ignore_unknown_options": True}

@@ -92,8 +92,8 @@ def _listen(port: int | None) -> socket.socket:
 
 def _nothing_to_show(db: Path, paths: Sequence[Path]) -> bool:
     """A record that has outlived its transcripts is still worth showing."""
-    from agent_record.store.files import open_record
     from agent_record.sync.discover import discover
+    from agent_record.sync.upgrade import open_record
 
     found = discover(paths)
     if found.files:

@@ -18,6 +18,7 @@ from agent_record.store.parts import Provenance, pack
 from agent_record.store.rows import SEARCHED
 from agent_record.sync import upkeep
 from agent_record.sync.relink import Linker
+from agent_record.sync.upgrade import open_record
 
 PROVENANCES: dict[Level, Provenance] = {
     "none": Provenance.SHARED_NONE,
@@ -34,7 +35,7 @@ class Snapshot(NamedTuple):
 
 
 def write_snapshot(db: Path, output: Path, sharing: Sharing, host: str | None = None) -> Snapshot:
-    with closing(files.open_record(db)) as record:
+    with closing(open_record(db)) as record:
         if output.exists() and output.samefile(db):
             cause = f"{output} is the record that the snapshot would be taken from."
             raise UserError("output_exists", cause, "Give another name to -o.")

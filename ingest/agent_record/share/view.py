@@ -11,7 +11,8 @@ from agent_record.share.levels import COLUMNS, Form, Rule, Texts
 from agent_record.share.options import Level, Sharing
 from agent_record.share.scrub import Scrubber, identities
 from agent_record.share.selection import Selection, select
-from agent_record.store.files import BUSY_SECONDS, open_record
+from agent_record.store.files import BUSY_SECONDS, path_of
+from agent_record.sync.upgrade import open_record
 
 
 @contextmanager
@@ -23,7 +24,7 @@ def shared_view(db_path: Path, sharing: Sharing) -> Iterator[sqlite3.Connection]
         # The record's own connection closes last, and so clears away the WAL files.
         with closing(open_record(db_path)) as record:
             record.execute("pragma schema_version")
-            view.execute("attach ? as record", [f"{db_path.absolute().as_uri()}?mode=ro"])
+            view.execute("attach ? as record", [f"{path_of(record).as_uri()}?mode=ro"])
             try:
                 with view:
                     view.execute("begin")

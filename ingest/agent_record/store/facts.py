@@ -15,7 +15,7 @@ from agent_record.combine import (
 from agent_record.facts import Thread
 from agent_record.store.files import set_setting
 from agent_record.store.forgotten import Forgotten
-from agent_record.store.parts import Part, Provenance, pack, unpack
+from agent_record.store.parts import Part, Provenance, pack, unpack, unpack_if_whole
 from agent_record.store.threads import stored_parts
 
 _FIRST_HOLDERS = "select thread from _copy_keys where key in (select value from json_each(:keys))"
@@ -54,8 +54,8 @@ class Store:
         row = self.db.execute(
             "select id, facts from _parts where thread = ? and source = ?", [part.thread, source]
         ).fetchone()
-        if row:
-            old, new = unpack(row[1]), unpack(part.facts)
+        if row and (old := unpack_if_whole(row[1])):
+            new = unpack(part.facts)
             thread = combine_headers(new, old)
             if replaces_facts:
                 thread = replace(thread, at=new.at, ended=new.ended, inherited=new.inherited)
@@ -95,9 +95,31 @@ class Store:
         """Take what has been forgotten out of these threads, which may have copied it."""
         for thread_id in sorted(threads):
             for part in stored_parts(self.db, thread_id):
-                if kept := self.forgotten.withhold(part.thread):
+                kept = self.forgotten.withhold(part.thread)
+                if kept and kept != unpack(part.blob):
                     self.rewrite(part.id, kept)
-            set_setting(self.db, "must_scrub", 1)
+                    set_setting(self.db, "must_scrub", 1)
+
+    def set_aside_damage(self, thread_id: str) -> None:
+        """Mark its damaged parts, and have the files that they came from read again."""
+        whole = {part.id for part in stored_parts(self.db, thread_id)}
+        rows = self.db.execute("select id, source from _parts where thread = ?", [thread_id])
+        for part_id, source in rows.fetchall():
+            if part_id not in whole:
+                self.db.execute(
+                    "update _parts set source = null, provenance = ? where id = ?",
+                    [Provenance.DAMAGED.value, part_id],
+                )
+                self.db.execute(
+                    "update _sources set stamp = '', cursor = null where id = ?", [source]
+                )
+
+    def drop_damage(self, thread_id: str) -> None:
+        damaged = "select id from _parts where thread = ? and provenance = ?"
+        for (part_id,) in self.db.execute(
+            damaged, [thread_id, Provenance.DAMAGED.value]
+        ).fetchall():
+            self.remove(part_id)
 
     def _holders(self, keys: str) -> list[str]:
         rows = self.db.execute(

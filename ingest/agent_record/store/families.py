@@ -1,6 +1,7 @@
 """How stored threads are related: which session each runs under, and which share history."""
 
 import sqlite3
+from functools import partial
 
 from agent_record.facts import Thread
 from agent_record.link.copies import Owners
@@ -8,8 +9,9 @@ from agent_record.store.threads import load_thread
 
 
 class Families:
-    def __init__(self, db: sqlite3.Connection) -> None:
+    def __init__(self, db: sqlite3.Connection, *, or_less: bool = False) -> None:
         self.db = db
+        self._load = partial(load_thread, db, or_less=or_less)
         self._roots: dict[str, str] = {}
         self._owners: dict[int | None, Owners] = {None: Owners((), self.root)}
 
@@ -59,6 +61,5 @@ class Families:
 
     def own_work(self, thread: str) -> Thread:
         if (group := self.copy_group(thread)) not in self._owners:
-            threads = (load_thread(self.db, each) for each in self.copies(group))
-            self._owners[group] = Owners(threads, self.root)
-        return self._owners[group].own_work(load_thread(self.db, thread))
+            self._owners[group] = Owners(map(self._load, self.copies(group)), self.root)
+        return self._owners[group].own_work(self._load(thread))

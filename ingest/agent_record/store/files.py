@@ -18,27 +18,31 @@ PAGE_BYTES = 8192
 CACHE_KIB = 24_000
 
 
-def open_record(path: Path) -> sqlite3.Connection:
-    """For reading. A record of an older format is upgraded first."""
-    version = format_version(path)
-    if version is None:
-        raise UserError(
-            "no_record",
-            f"There is no record at {path}.",
-            "Run `agent-record ingest` to make one, or name another file.",
-        )
-    if version < FORMAT_VERSION:
-        with writing(path):
-            pass
-    return open_unchanged(path)
-
-
 def open_unchanged(path: Path) -> sqlite3.Connection:
-    # Read-only would leave WAL files behind; read-write would checkpoint one that is there.
-    mode = "ro" if os.path.exists(f"{path.resolve()}-wal") else "rw"
-    db = sqlite3.connect(f"{path.absolute().as_uri()}?mode={mode}", BUSY_SECONDS, uri=True)
+    has_wal, has_index = (os.path.exists(f"{path.resolve()}-{side}") for side in ("wal", "shm"))
+    if has_index or has_writable_folder(path):
+        # Read-only would leave WAL files behind; read-write would checkpoint one that is there.
+        options = "mode=ro" if has_wal else "mode=rw"
+    else:
+        # No writer has it open, and SQLite cannot make the side files that readers share.
+        unlocked = f"mode=ro&vfs={'win32' if os.name == 'nt' else 'unix'}-none"
+        options = unlocked if has_wal else "immutable=1"
+    db = sqlite3.connect(f"{path.absolute().as_uri()}?{options}", BUSY_SECONDS, uri=True)
     db.isolation_level = None
+    if "vfs" in options:
+        db.execute("pragma locking_mode = exclusive")
     return db
+
+
+def has_writable_folder(path: Path) -> bool:
+    return os.access(path.resolve().parent, os.W_OK)
+
+
+def existing_version(path: Path) -> int:
+    if (version := format_version(path)) is None:
+        fix = "Run `agent-record ingest` to make one, or name another file."
+        raise UserError("no_record", f"There is no record at {path}.", fix)
+    return version
 
 
 def format_version(path: Path) -> int | None:
@@ -50,6 +54,11 @@ def format_version(path: Path) -> int | None:
         f"{path} is not an agent record.",
         "Name a record. `agent-record ingest` makes one where there is no file yet.",
     )
+    damaged = UserError(
+        "damaged_record",
+        f"{path} is cut short or damaged, as by a copy that did not finish. It was not changed.",
+        "Put a whole copy in its place, or move it away and run `agent-record ingest`.",
+    )
     if not path.is_file():
         raise not_a_record
     try:
@@ -59,9 +68,13 @@ def format_version(path: Path) -> int | None:
                 " (select count(*) from sqlite_master where tbl_name != '_sqlite_migrations')"
                 " from pragma_application_id, pragma_user_version"
             ).fetchone()
+            if application == APPLICATION_ID and _is_cut_short(db, path.resolve()):
+                raise damaged
     except sqlite3.DatabaseError as error:
         if error.sqlite_errorcode == sqlite3.SQLITE_NOTADB:
             raise not_a_record from None
+        if error.sqlite_errorcode == sqlite3.SQLITE_CORRUPT:
+            raise damaged from None
         raise
     if not (application or tables):
         return None
@@ -74,6 +87,20 @@ def format_version(path: Path) -> int | None:
             "Upgrade datasette-agent-record.",
         )
     return int(version)
+
+
+def _is_cut_short(db: sqlite3.Connection, path: Path) -> bool:
+    """SQLite misses a cut within the last page, and any cut while there is a WAL."""
+    db.execute("begin")  # so that no checkpoint empties the WAL between the two looks
+    page, pages = db.execute("select * from pragma_page_size, pragma_page_count").fetchone()
+    wal = os.path.getsize(f"{path}-wal") if os.path.exists(f"{path}-wal") else 0
+    size = path.stat().st_size
+    return bool(size + wal < page * pages or (size % page and not _is_whole(db)))
+
+
+def _is_whole(db: sqlite3.Connection) -> bool:
+    """The WAL may hold the page that a checkpoint is writing, or wrote half of."""
+    return bool(db.execute("pragma quick_check(1)").fetchone() == ("ok",))
 
 
 @contextmanager
@@ -143,6 +170,10 @@ def _locked(path: Path, on_wait: Callable[[str], None] | None) -> Iterator[None]
             cause = f"Process {holder} has held {path} for {LOCK_SECONDS} seconds."
             raise UserError("record_busy", cause, "Let it finish or stop it, then try again.")
         yield
+
+
+def path_of(db: sqlite3.Connection) -> Path:
+    return Path(db.execute("pragma database_list").fetchone()[2])
 
 
 def setting(db: sqlite3.Connection, name: str) -> Any:

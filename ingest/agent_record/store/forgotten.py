@@ -8,7 +8,7 @@ from agent_record.combine import first_time
 from agent_record.facts import AnyFact, Damage, Spawn, Thread
 from agent_record.store.parts import fingerprint
 
-# An origin is the unread original of a forgotten fork; a copy is a fork of a forgotten one.
+# An origin is the unread original of a forgotten fork; a copy descends from a forgotten one.
 Kind = Literal["thread", "fact", "origin", "copy"]
 
 
@@ -54,16 +54,31 @@ class Forgotten:
         if self.has("thread", thread.continues):
             kept = [fact for fact in kept if fact.key not in thread.inherited]
             thread.continues, is_origin = None, False
+            self._add("copy", [thread.id])
+        elif self.has("copy", thread.continues):
+            self._add("copy", [thread.id])
         if not is_origin:
             kept = [fact for fact in kept if not self.has("fact", fact.key)]
         if len(kept) < len(thread.facts):
             self._add("copy", [thread.id])
             thread.inherited &= {fact.key for fact in kept}
             thread.facts = kept
-        if self.has("copy", thread.id):
-            thread.title = None  # a fork is titled from the history that it copied
             thread.at = first_time(thread)
+        if self.has("copy", thread.id):
+            thread.title = None  # it was made from, or handed down by, what is forgotten
         return thread
+
+    def heirs(self) -> set[str]:
+        """Copies that still show a title, and the sessions that continue one but are not marked.
+
+        A title can be stored before the file that shows whose it is, and a fork before its origin.
+        """
+        rows = self.db.execute("select id, title, continues from sessions where id = root")
+        return {
+            session
+            for session, title, continues in rows.fetchall()
+            if (title if self.has("copy", session) else self.has("copy", continues))
+        }
 
     def _add_facts(self, facts: list[AnyFact], thread: Thread) -> bool:
         keys = {fact.key for fact in facts if type(fact) is not Damage}

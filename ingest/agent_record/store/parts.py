@@ -27,11 +27,26 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-__all__ = ["ParentClue", "Part", "Provenance", "fingerprint", "pack", "unpack", "zstd"]
+__all__ = [
+    "ParentClue",
+    "Part",
+    "Provenance",
+    "fingerprint",
+    "pack",
+    "unpack",
+    "unpack_if_whole",
+    "zstd",
+]
 
 FACTS_IN_A_FRAME = 20_000
 
-_compress = partial(zstd.ZstdCompressor(1).compress, mode=zstd.ZstdCompressor.FLUSH_FRAME)
+_OPTIONS: dict[int, int] = {
+    zstd.CompressionParameter.compression_level: 1,
+    zstd.CompressionParameter.checksum_flag: 1,
+}
+_compress = partial(
+    zstd.ZstdCompressor(options=_OPTIONS).compress, mode=zstd.ZstdCompressor.FLUSH_FRAME
+)
 _encode = msgspec.msgpack.Encoder().encode
 _decode = msgspec.msgpack.Decoder(Thread).decode
 
@@ -45,6 +60,7 @@ class Provenance(IntEnum):
     SHARED_FULL = 3  # a snapshot, at each level of text
     SHARED_BRIEF = 4
     SHARED_NONE = 5
+    DAMAGED = 6  # it can no longer be unpacked
 
 
 class ParentClue(IntEnum):
@@ -84,6 +100,13 @@ def unpack(blob: bytes) -> Thread:
     for frame in frames[1:]:
         frames[0].facts += frame.facts
     return frames[0]
+
+
+def unpack_if_whole(blob: bytes) -> Thread | None:
+    try:
+        return unpack(blob)
+    except (zstd.ZstdError, ValueError, TypeError):
+        return None
 
 
 def _share_strings(facts: list[AnyFact]) -> None:

@@ -5,8 +5,9 @@ from functools import reduce
 from typing import NamedTuple
 
 from agent_record.combine import combine, combine_headers, first_time
+from agent_record.errors import UserError
 from agent_record.facts import Thread
-from agent_record.store.parts import Provenance, unpack
+from agent_record.store.parts import Provenance, unpack_if_whole
 from agent_record.times import LATEST
 
 
@@ -17,18 +18,36 @@ class Stored(NamedTuple):
     thread: Thread
 
 
+class DamagedThread(UserError):
+    def __init__(self, thread: str) -> None:
+        cause = f"What the record holds of session {thread.rpartition('@')[2]} is damaged."
+        fix = "Run `agent-record ingest`, which mends it if it can, and else says what to do."
+        super().__init__("damaged_record", cause, fix)
+        self.thread = thread
+
+
 def stored_parts(db: sqlite3.Connection, thread_id: str) -> list[Stored]:
-    """In the order of belief, which does not depend on the order in which they arrived."""
+    """The whole ones, in an order of belief that does not depend on the order of arrival."""
     rows = db.execute("select id, provenance, facts from _parts where thread = ?", [thread_id])
-    parts = [Stored(number, provenance, blob, unpack(blob)) for number, provenance, blob in rows]
+    parts = [
+        Stored(number, provenance, blob, thread)
+        for number, provenance, blob in rows
+        if (thread := unpack_if_whole(blob))
+    ]
     if len(parts) > 1:
         parts.sort(key=_belief)
     return parts
 
 
-def load_thread(db: sqlite3.Connection, thread_id: str) -> Thread:
-    """All that the record knows about one agent, copied history included."""
+def load_thread(db: sqlite3.Connection, thread_id: str, *, or_less: bool = False) -> Thread:
+    """All that the record knows about one agent, copied history included.
+
+    With `or_less`, a damaged part is passed over.
+    """
     parts = stored_parts(db, thread_id)
+    held = db.execute("select count(*) from _parts where thread = ?", [thread_id]).fetchone()[0]
+    if len(parts) < held and not or_less:
+        raise DamagedThread(thread_id)
     if not parts:
         return Thread(thread_id)
     if len(parts) == 1:

@@ -5,21 +5,23 @@ import sqlite3
 from agent_record.link.rows import SessionRows
 from agent_record.store.facts import Store
 from agent_record.store.families import Families
-from agent_record.store.files import set_setting, setting
-from agent_record.store.parts import unpack
+from agent_record.store.files import set_setting
+from agent_record.store.parts import unpack_if_whole
 from agent_record.store.threads import load_thread
 from agent_record.sync import upkeep
 from agent_record.sync.changes import hidden_path
 from agent_record.sync.relink import Linker
 
 
-def forget(db: sqlite3.Connection, session: str) -> bool:
-    """Commits. False if a reader kept old pages in the WAL, which the next ingest will clear."""
-    store, families, linker = Store(db), Families(db), Linker(db)
+def forget(db: sqlite3.Connection, session: str) -> str | None:
+    """Commits. Returns what keeps its text in the file's unused space, if anything does."""
+    db.execute("pragma secure_delete = on")  # there may be no room to vacuum
+    store, families, linker = Store(db), Families(db, or_less=True), Linker(db)
     members = families.members(session)
     for member in members:
         own_work = families.own_work(member)
-        store.forgotten.add_thread(own_work, load_thread(db, own_work.continues or ""))
+        origin = load_thread(db, own_work.continues or "", or_less=True)
+        store.forgotten.add_thread(own_work, origin)
     related = _related(db, families, session, members)
 
     for member in members:
@@ -27,11 +29,10 @@ def forget(db: sqlite3.Connection, session: str) -> bool:
     store.purge(related)
     db.executemany("delete from _unlinked where thread = ?", [[each] for each in members])
     linker.tables.replace(session, SessionRows())
-    linker.link_all()
+    linker.finish()
 
     set_setting(db, "must_scrub", 1)
-    upkeep.scrub_if_due(db)
-    return not setting(db, "must_scrub")
+    return upkeep.scrub_if_due(db)
 
 
 def _related(
@@ -53,7 +54,8 @@ def _erase(store: Store, thread_id: str) -> None:
     )
     for part, facts, source, path in parts.fetchall():
         store.remove(part)
-        if source and unpack(facts).client and not path.startswith(b"\0"):
+        thread = unpack_if_whole(facts)
+        if source and (not thread or thread.client) and not path.startswith(b"\0"):
             hide = "update _sources set path = ?, cursor = null where id = ?"
             db.execute(hide, [hidden_path(path), source])
     numbers = "select number from _threads where id = ?"

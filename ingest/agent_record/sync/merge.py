@@ -1,20 +1,18 @@
 """Takes other records' facts into this one. Link then derives what one ingest of all would."""
 
 import sqlite3
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
-from tempfile import TemporaryDirectory
-
-import msgspec
 
 from agent_record.errors import UserError
 from agent_record.store import files
 from agent_record.store.facts import Store
-from agent_record.store.parts import Provenance, pack, zstd
-from agent_record.store.threads import load_thread
+from agent_record.store.parts import Provenance, pack
+from agent_record.store.threads import DamagedThread, load_thread
 from agent_record.sync import upkeep
 from agent_record.sync.relink import Linker
+from agent_record.sync.upgrade import temporary_copy
 from agent_record.text import masking
 from agent_record.text.prepare import protect_thread
 
@@ -33,12 +31,12 @@ def merge(db: sqlite3.Connection, others: Sequence[Path]) -> None:
     store = Store(db)
     for path in others:
         try:
-            with _current_format(path) as other:
+            with closing(_in_current_format(path)) as other:
                 _take(store, other, path.stem)
-        except (msgspec.DecodeError, zstd.ZstdError) as error:
-            cause = f"{path} is damaged: {error}. Nothing was merged."
+        except DamagedThread as error:
+            cause = f"{path} is damaged. {error.cause} Nothing was merged."
             raise UserError("damaged_record", cause, "Ask for a new copy of it.") from None
-    Linker(db).link_all()
+    Linker(db).finish()
     upkeep.scrub_if_due(db)
 
 
@@ -55,14 +53,10 @@ def _take(store: Store, other: sqlite3.Connection, label: str) -> None:
         store.add(pack(thread), Provenance(max(provenance, Provenance.MERGED)))
 
 
-@contextmanager
-def _current_format(path: Path) -> Iterator[sqlite3.Connection]:
+def _in_current_format(path: Path) -> sqlite3.Connection:
     """An older record is upgraded in a copy."""
-    with closing(files.open_unchanged(path)) as other:
-        if files.format_version(path) == files.FORMAT_VERSION:
-            yield other
-            return
-        with TemporaryDirectory() as scratch:
-            other.execute("vacuum into ?", [f"{scratch}/copy.db"])
-            with closing(files.open_record(Path(scratch, "copy.db"))) as upgraded:
-                yield upgraded
+    if files.format_version(path) != files.FORMAT_VERSION:
+        path = temporary_copy(path)
+        with files.writing(path):
+            pass
+    return files.open_unchanged(path)

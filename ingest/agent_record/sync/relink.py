@@ -5,8 +5,10 @@ import sqlite3
 from agent_record.link.prices import Prices
 from agent_record.link.rows import SessionRows
 from agent_record.link.session import link_session
+from agent_record.store.facts import Store
 from agent_record.store.families import Families
 from agent_record.store.rows import DerivedTables
+from agent_record.store.threads import DamagedThread
 
 
 class Linker:
@@ -23,6 +25,16 @@ class Linker:
         self._link({families.root(thread) for thread in threads}, families)
         self.db.execute("delete from _unlinked")
         self.tables.finish()
+
+    def finish(self) -> None:
+        """Link all that is left, with nothing in it that was handed down by a forgotten session."""
+        self.link_all()
+        store = Store(self.db)
+        done: set[str] = set()
+        while store.forgotten and (heirs := store.forgotten.heirs() - done):
+            done |= heirs
+            store.purge(heirs)
+            self.link_all()
 
     def link_settled(self, threads: set[str], still_reading: set[str]) -> None:
         """Get ahead while files are being read, on sessions that are unlikely to change again."""
@@ -52,8 +64,28 @@ class Linker:
             for left in self._take_from_other_roots(root, members):
                 self.tables.replace(left, SessionRows())
                 queue.append(families.root(left))
-            threads = [families.own_work(member) for member in members]
-            self.tables.replace(root, link_session(threads, self.prices.cost))
+            try:
+                self.tables.replace(root, self._rows(members, families))
+            except DamagedThread as error:
+                if self._mend(error.thread):
+                    related = families.copies(families.copy_group(error.thread))
+                    queue += {root, *map(families.root, related)}
+
+    def _rows(self, members: list[str], families: Families) -> SessionRows:
+        return link_session([families.own_work(member) for member in members], self.prices.cost)
+
+    def _mend(self, thread: str) -> bool:
+        """Drop its damaged parts if the rest give every step that it has. Until then its session,
+        and those that share history with it, keep the rows that they have."""
+        store, families = Store(self.db), Families(self.db, or_less=True)
+        store.set_aside_damage(thread)
+        root = families.root(thread)
+        held = self.db.execute("select id from steps where session = ?", [root]).fetchall()
+        steps = self._rows(families.members(root), families).steps
+        if set(held) - {(step.id,) for step in steps}:
+            return False
+        store.drop_damage(thread)
+        return True
 
     def _take_from_other_roots(self, root: str, members: list[str]) -> set[str]:
         """A subagent's root can be learnt late. Returns the roots whose rows must make way."""

@@ -4,7 +4,15 @@ import sqlite3
 from collections import Counter
 from typing import NamedTuple
 
+from agent_record.store.files import path_of
 from agent_record.sync.discover import Problem
+
+_DAMAGED_SESSIONS = """select distinct coalesce(root, thread)
+from _parts left join _threads on _threads.id = thread where provenance = 6"""
+_DAMAGED = (
+    "what it holds of session {session} is damaged. Its rows are kept, but cannot change or be"
+    " shared. Merge a backup to mend it, or run `agent-record forget {session}`"
+)
 
 
 class GapTotal(NamedTuple):
@@ -33,6 +41,10 @@ class Report:
             " (select session from tasks order by at desc limit 1)"
         ).fetchone()
         self.subagents = agents - self.sessions
+        self.problems += [
+            Problem(str(path_of(db)), _DAMAGED.format(session=session))
+            for (session,) in db.execute(_DAMAGED_SESSIONS)
+        ]
         gaps = db.execute(
             "select kind, total, missing from (select kind, sum(count) total from gaps group by 1)"
             " join gap_kinds using (kind) order by changes_figures desc, kind"

@@ -8,7 +8,7 @@ from pathlib import Path
 from agent_record.store.files import FORMAT_VERSION, format_version, open_unchanged, writing
 from agent_record.sync import upkeep
 from agent_record.sync.changes import find_changes
-from agent_record.sync.discover import discover
+from agent_record.sync.discover import Problem, discover
 from agent_record.sync.report import Report
 
 Progress = Callable[[int, int], None]  # bytes done, and in all
@@ -38,6 +38,12 @@ def ingest(
 
         with writing(db, on_wait) as record:
             update(record, find_changes(record, found, settled), report, progress)
+            if record.execute("select 1 from _sources where stamp = ''").fetchone():
+                # Link found damaged facts, which their files can give again.
+                changes = find_changes(record, found)._replace(problems=[])
+                update(record, changes, report, progress)
+            if problem := upkeep.scrub_if_due(record):
+                report.problems.append(Problem(str(db), problem))
             report.count_record(record)
     return report
 

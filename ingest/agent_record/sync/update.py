@@ -57,8 +57,7 @@ def update(
                 committed = time.monotonic()
             if progress:
                 progress(done, total)
-    linker.link_all()
-    upkeep.scrub_if_due(db)
+    linker.finish()
 
 
 def _cursor(db: sqlite3.Connection, source: int | None) -> bytes | None:

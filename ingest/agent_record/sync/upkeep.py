@@ -1,11 +1,11 @@
 """Brings stored sessions up to date when masking, link or the price list has improved."""
 
 import sqlite3
-from pathlib import Path
 
 from agent_record import link
+from agent_record.errors import as_user_error
 from agent_record.link.price_data import data_version
-from agent_record.store.files import backups, set_setting, setting
+from agent_record.store.files import backups, path_of, set_setting, setting
 from agent_record.text import masking
 
 
@@ -34,33 +34,51 @@ def begin_upkeep(db: sqlite3.Connection) -> None:
 
 
 def _mask_again(db: sqlite3.Connection) -> None:
-    from agent_record.store.parts import pack, unpack
+    from agent_record.store.parts import pack, unpack, unpack_if_whole
     from agent_record.text.prepare import protect_thread
 
     for (part,) in db.execute("select id from _parts").fetchall():
         (blob,) = db.execute("select facts from _parts where id = ?", [part]).fetchone()
-        thread = unpack(blob)
+        if (thread := unpack_if_whole(blob)) is None:
+            continue  # link names it
         protect_thread(thread)
         if thread != unpack(blob):
             db.execute("update _parts set facts = ? where id = ?", [pack(thread).facts, part])
             set_setting(db, "must_scrub", 1)
 
 
-def scrub_if_due(db: sqlite3.Connection) -> None:
+def scrub_if_due(db: sqlite3.Connection) -> str | None:
     """Leave no trace of removed text in the search index, free pages, the WAL or a backup.
 
-    Commits. The mark is cleared last, so a scrub that is cut short is run again.
+    Commits first, and returns what stopped it, if anything. The mark is cleared last, so a scrub
+    that is cut short is run again.
     """
     if not setting(db, "must_scrub"):
-        return
+        return None
+    db.commit()
+    for backup in backups(path_of(db)):
+        backup.unlink()
+    problem = _rewrite_file(db)
+    is_blocked = db.execute("pragma wal_checkpoint(truncate)").fetchone()[0]
+    if is_blocked and not problem:
+        problem = "a reader is holding old pages in its WAL. Close that program"
+    db.execute("begin immediate")
+    if problem:
+        return f"removed text may remain in it, because {problem}; the next ingest then clears it"
+    set_setting(db, "must_scrub", 0)
+    return None
+
+
+def _rewrite_file(db: sqlite3.Connection) -> str | None:
     from agent_record.store.rows import SEARCHED
 
-    for table in SEARCHED:
-        db.execute(f"insert into {table}_fts ({table}_fts) values ('rebuild')")
-    db.commit()
-    db.execute("vacuum")
-    for backup in backups(Path(db.execute("pragma database_list").fetchone()[2])):
-        backup.unlink()
-    is_blocked = db.execute("pragma wal_checkpoint(truncate)").fetchone()[0]
-    db.execute("begin immediate")
-    set_setting(db, "must_scrub", is_blocked)
+    try:
+        for table in SEARCHED:
+            db.execute(f"insert into {table}_fts ({table}_fts) values ('rebuild')")
+        db.execute("vacuum")
+    except sqlite3.OperationalError as error:
+        if as_user_error(error).code != "disk_full":
+            raise
+        megabytes = 2 * path_of(db).stat().st_size // 10**6 + 1
+        return f"there is no room to write it afresh. Free {megabytes:,} MB"
+    return None
