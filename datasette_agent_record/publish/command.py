@@ -42,14 +42,14 @@ def command(record: Path, output: Path, sharing: Sharing) -> None:
 
 def _publish(record: Path, output: Path, sharing: Sharing) -> list[str]:
     # Datasette loads this module for every command, so the work is imported only when asked for.
-    from agent_record.share.view import shared_view
+    from agent_record.share.snapshot import take_snapshot
     from agent_record.text.figures import counted
     from datasette_agent_record.publish.folder import put_site
     from datasette_agent_record.publish.hosts import exceeded_limits
     from datasette_agent_record.publish.site import OPTIONAL, build_site
 
     text = f"Published text ({sharing.text}): {HOLDS[sharing.text]}."
-    with shared_view(record, sharing) as db:
+    with take_snapshot(record, sharing) as db:
         counts = "select count(*), count(distinct session), min(at), max(at) from tasks"
         tasks, sessions, first, last = db.execute(counts).fetchone()
         if not tasks:

@@ -12,7 +12,7 @@ from playwright.sync_api import Page, expect, sync_playwright
 
 from agent_record.sample import write_sample
 from agent_record.share.options import Sharing
-from agent_record.share.view import shared_view
+from agent_record.share.snapshot import take_snapshot
 from agent_record.sync.run import ingest
 from agent_record.sync.upgrade import open_record
 from tests.api.scripts import new_home, record_of, start
@@ -91,7 +91,7 @@ class Site:
         """The tables behind the page: publishing rewrites some text, such as home folders."""
         if self.page.locator("body").get_attribute("data-source") == "live":
             return closing(open_record(self.db))
-        return shared_view(self.db, Sharing(text="full"))
+        return take_snapshot(self.db, Sharing(text="full"))
 
     def drawn(self):
         steps = self.page.locator("[data-step]")

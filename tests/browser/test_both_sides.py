@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from agent_record.api import run
 from agent_record.share.options import Sharing
-from agent_record.share.view import shared_view
+from agent_record.share.snapshot import take_snapshot
 from agent_record.sync.run import ingest
 from agent_record.text.spreadsheet import neutralise
 from tests.browser.servers import file_host
@@ -118,7 +118,7 @@ def test_every_recorded_trace_has_the_rows_of_the_query(visit, tmp_path):
 
     with file_host(tmp_path / "site") as origin:
         tables = visit(f"{origin}/record", db).open("overview").evaluate(TABLES, cases)
-    with shared_view(db, Sharing(text="full")) as view:
+    with take_snapshot(db, Sharing(text="full")) as view:
         for case, table in zip(cases, json.loads(tables), strict=True):
             columns, expected = run(view, "trace", **case)
             assert table["columns"] == columns

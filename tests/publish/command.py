@@ -1,3 +1,5 @@
+import gzip
+
 from click.testing import CliRunner
 from datasette.cli import cli
 
@@ -10,3 +12,10 @@ def publish(db, folder, *options):
 def files_in(folder):
     found = (path for path in folder.rglob("*") if path.is_file())
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in found}
+
+
+def published(folder):
+    """Every name and byte of the site, unzipped."""
+    files = files_in(folder).items()
+    texts = (gzip.decompress(data) if path.endswith(".gz") else data for path, data in files)
+    return "\n".join([*files_in(folder), *(text.decode() for text in texts)])

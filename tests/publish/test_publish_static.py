@@ -1,12 +1,11 @@
 """`datasette publish static`: what it says, and what reaches the files."""
 
-import gzip
 import socket
 
 import pytest
 
 from tests.api.scripts import new_home, record_of, start
-from tests.publish.command import files_in, publish
+from tests.publish.command import files_in, publish, published
 from tests.support import ClaudeSession, ingest_home
 
 # In pieces, so that no scanner takes this file for a leak.
@@ -35,13 +34,6 @@ def record(tmp_path_factory):
     other.join(other.spawn("SecretAgent", "zeppelin", "zeppelin"))
     other.say("The zeppelin flies.")
     return record_of(home, tmp_path_factory.mktemp("publish") / "record.db")
-
-
-def published(folder):
-    """Every name and byte of the site, unzipped."""
-    files = files_in(folder).items()
-    texts = (gzip.decompress(data) if path.endswith(".gz") else data for path, data in files)
-    return "\n".join([*files_in(folder), *(text.decode() for text in texts)])
 
 
 @pytest.mark.parametrize("text", ["none", "brief", "full"])

@@ -2,23 +2,16 @@
 
 import json
 
+from agent_record.api import Filter
 from agent_record.share.options import Sharing
-from agent_record.share.view import shared_view
+from agent_record.share.snapshot import take_snapshot
 from agent_record.store.parts import zstd
-from agent_record.store.rows import ROW_TYPES
 from tests.support import rows, run
 
 
-def view_tables(db, **choice):
-    with shared_view(db, Sharing(**choice)) as view:
-        return {
-            table: sorted(view.execute(f"select * from {table}"), key=repr) for table in ROW_TYPES
-        }
-
-
-def view_rows(db, sql, **choice):
-    with shared_view(db, Sharing(**choice)) as view:
-        return view.execute(sql).fetchall()
+def shared_rows(db, sql, text="brief", **choice):
+    with take_snapshot(db, Sharing(Filter.parse(choice), text)) as shared:
+        return shared.execute(sql).fetchall()
 
 
 def snapshot(db, output, *options):

@@ -1,29 +1,10 @@
-import shutil
-import sqlite3
-
 import pytest
 
-from agent_record.api.metadata import SCHEMA
 from agent_record.facts import AnyFact, Call, Thread, declared
-from agent_record.share import fields, view
-from agent_record.share.levels import COLUMNS, Texts
-from agent_record.share.options import Sharing
+from agent_record.share.levels import Texts
 from agent_record.text.prepare import protect
-from tests.share.support import view_rows
+from tests.share.support import shared_rows, snapshot, snapshot_bytes
 from tests.support import ClaudeSession, ingest_home, rows
-
-TABLES = "select name from pragma_table_list where type = 'table' and name not glob 'sqlite_*'"
-
-
-def test_every_column_is_decided():
-    """A generated column needs no decision: the view computes it from what is shared."""
-    db = sqlite3.connect(":memory:")
-    db.executescript(SCHEMA)
-    columns = {
-        table: {name for (name,) in db.execute("select name from pragma_table_info(?)", [table])}
-        for (table,) in db.execute(f"{TABLES} and name not glob '_*'").fetchall()
-    }
-    assert {table: set(decided) for table, decided in COLUMNS.items()} == columns
 
 
 def test_every_field_of_a_fact_is_decided():
@@ -37,11 +18,10 @@ def test_every_field_of_a_fact_is_decided():
     assert undecided == []
 
 
-def test_a_new_column_is_private(small, monkeypatch):
-    rows(small, "alter table tasks add column mood text not null default 'cross'")
-    schema = SCHEMA.replace("  reply text,", "  reply text, mood text not null,")
-    monkeypatch.setattr(view, "SCHEMA", schema)
-    assert view_rows(small, "select reply, mood from tasks", text="full") == [("Fixed.", None)]
+def test_a_column_or_table_that_the_user_added_is_private(small, tmp_path):
+    rows(small, "alter table tasks add column mood text not null default 'grumpy'")
+    rows(small, "create table notes as select 'grumpy'")
+    assert b"grumpy" not in snapshot_bytes(snapshot(small, tmp_path / "part.db", "--text", "full"))
 
 
 def test_a_field_that_declares_nothing_is_masked_capped_and_private():
@@ -53,17 +33,8 @@ def test_a_field_that_declares_nothing_is_masked_capped_and_private():
     protect(call)
     assert "hunter2" not in call.note
     assert len(call.note) <= 2048
-    fields.restrict(call, Texts("full", str))
+    Texts("full", str).restrict(call)
     assert call == Later("key", 1, "id", "Bash")
-
-
-def test_the_view_has_the_derived_tables_and_their_indexes_alone(small, tmp_path):
-    copy = shutil.copy(small, tmp_path / "odd #?% name.db")
-    rows(copy, "create table notes as select 'mine'")
-    with view.shared_view(copy, Sharing()) as shared:
-        assert {name for (name,) in shared.execute(TABLES)} == set(COLUMNS)
-        assert shared.execute("select 1 from sqlite_master where name = 'steps_by_task'").fetchone()
-    assert list(tmp_path.glob("odd*")) == [copy]
 
 
 @pytest.mark.parametrize(
@@ -88,7 +59,7 @@ def test_the_view_has_the_derived_tables_and_their_indexes_alone(small, tmp_path
 )
 def test_what_each_level_shows(small, level, task, command, gate, subagent):
     def shown(sql):
-        (row,) = view_rows(small, sql, text=level)
+        (row,) = shared_rows(small, sql, text=level)
         return row
 
     assert shown("select project, prompt, reply from tasks") == task
@@ -106,7 +77,7 @@ def test_what_each_level_shows(small, level, task, command, gate, subagent):
 def test_brief_shows_the_head_of_opening_prompts_only(home, tmp_path):
     ClaudeSession(home).turn("long " * 100).turn("no, the other one")
     db = ingest_home(home, tmp_path / "record.db")
-    assert view_rows(db, "select kind, text from prompts order by at") == [
+    assert shared_rows(db, "select kind, text from prompts order by at") == [
         ("task", "long " * 40 + "…"),
         ("correction", None),
     ]
@@ -118,5 +89,7 @@ def test_a_damaged_line_is_placed_without_its_file(home, tmp_path):
     session.turn("Two")
     db = ingest_home(home, tmp_path / "record.db")
     sql = "select detail from gaps where kind = 'unreadable_line'"
-    assert view_rows(db, sql) == [(None,)]
-    assert view_rows(db, sql, text="full") == [("line 5: it is cut off, or is not a JSON object",)]
+    assert shared_rows(db, sql) == [(None,)]
+    assert shared_rows(db, sql, text="full") == [
+        ("line 5: it is cut off, or is not a JSON object",)
+    ]

@@ -7,8 +7,10 @@ from urllib.parse import quote
 import pytest
 
 from agent_record.share.options import LEVELS
+from agent_record.store.parts import pack, unpack
 from agent_record.times import to_iso
-from tests.share.support import snapshot, snapshot_bytes, view_rows, view_tables
+from tests.publish.command import publish, published
+from tests.share.support import shared_rows, snapshot, snapshot_bytes
 from tests.support import ClaudeSession, ingest_home, rows, run
 
 USER, HOST, STRANGER = "zorblatt", "quuxbook", "wumpuson"
@@ -91,8 +93,9 @@ def plant_task(session, home, everything, paths):
     session.prompt(f"no, {word('followup')} {everything}")
 
 
-def as_view(db, choice, level, folder):
-    return repr(view_tables(db, **choice, text=level)).encode()
+def as_site(db, choice, level, folder):
+    assert publish(db, folder / "site", *options(choice, level)).exit_code == 0
+    return published(folder / "site" / "record" / "data").encode()
 
 
 def as_snapshot(db, choice, level, folder):
@@ -111,21 +114,24 @@ def options(choice, level):
 
 
 @pytest.mark.parametrize("level", LEVELS)
-@pytest.mark.parametrize("share", [as_view, as_snapshot, as_otlp])
+@pytest.mark.parametrize("share", [as_site, as_snapshot, as_otlp])
 def test_nothing_planted_is_shared(planted, tmp_path, share, level):
     db, choice, never = planted
     shared = share(db, choice, level, tmp_path).lower()
     assert [each for each in never if each.lower().encode() in shared] == []
     allowed = {name for name, first in WORDS.items() if first in LEVELS[: LEVELS.index(level) + 1]}
-    if share is as_otlp:
-        allowed.discard("branch")  # a subagent's has no attribute
+    if share is not as_snapshot:
+        allowed.discard("branch")  # a subagent's is in no span or page
     assert {name for name in WORDS if word(name).encode() in shared} == allowed
 
 
 def test_text_stored_under_older_masking_is_masked_again(small):
-    rows(small, "update tasks set prompt = ?", f"Use {TOKEN}")
+    for part, blob in rows(small, "select id, facts from _parts"):
+        thread = unpack(blob)
+        thread.title = f"Use {TOKEN}"
+        rows(small, "update _parts set facts = ? where id = ?", pack(thread).facts, part)
     rows(small, "update _settings set value = 0 where name = 'masking'")
-    assert view_rows(small, "select prompt from tasks") == [("Use [masked]",)]
+    assert shared_rows(small, "select distinct title from sessions") == [("Use [masked]",)]
 
 
 def test_short_and_common_names_stay_words(home, tmp_path, monkeypatch):
@@ -133,4 +139,4 @@ def test_short_and_common_names_stay_words(home, tmp_path, monkeypatch):
     ClaudeSession(home).turn("dev@box: npm run dev in a box at home")
     db = ingest_home(home, tmp_path / "record.db")
     shown = "[user]@[host]: npm run dev in a box at home"
-    assert view_rows(db, "select prompt from tasks") == [(shown,)]
+    assert shared_rows(db, "select prompt from tasks") == [(shown,)]

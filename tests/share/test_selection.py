@@ -1,7 +1,7 @@
 import pytest
 
 from agent_record.times import to_iso
-from tests.share.support import exported_spans, refusal, view_rows, view_tables
+from tests.share.support import exported_spans, refusal, shared_rows, snapshot
 from tests.support import START, ClaudeSession, ingest_home, rows, tables
 
 DAY = 86_400_000
@@ -69,8 +69,8 @@ def test_sessions_are_chosen_by_prefix(week, home):
         (["--project", "api"], "ambiguous_project"),
         (["--since", "2027-01-01"], "nothing_chosen"),
         (["--project", "code/api", "--since", "2026-10-13"], "nothing_chosen"),
-        (["--until", "yesterday"], "bad_time"),
-        (["--since", ""], "bad_time"),
+        (["--until", "yesterday"], "bad_parameter"),
+        (["--since", ""], "bad_parameter"),
     ],
 )
 def test_a_choice_that_matches_nothing_is_refused(week, tmp_path, options, code):
@@ -94,7 +94,7 @@ def test_part_of_a_session_tells_nothing_of_the_rest(week):
         "select gate from steps where gate not null": [("gate-1",)],
         "select start_order, end_order from steps where step = 'tool'": [(2, 4)],
     }.items():
-        assert view_rows(week, sql, **choice) == expected
+        assert shared_rows(week, sql, **choice) == expected
 
 
 @pytest.mark.parametrize("is_marked", [True, False])
@@ -107,13 +107,13 @@ def test_a_fork_names_its_original_only_if_that_goes_too(home, tmp_path, is_mark
     sql = "select title, continues from sessions order by at"
     linked = ("Plan", original.id if is_marked else None)
     assert rows(db, sql) == [("Plan", None), linked]
-    assert view_rows(db, sql) == [("Plan", None), linked]
-    assert view_rows(db, sql, sessions=(original.id,)) == [("Plan", None)]
-    assert view_rows(db, sql, sessions=(fork.id,)) == [(None, None)]
+    assert shared_rows(db, sql) == [("Plan", None), linked]
+    assert shared_rows(db, sql, session=original.id) == [("Plan", None)]
+    assert shared_rows(db, sql, session=fork.id) == [(None, None)]
 
 
-def test_choosing_everything_keeps_every_row(recorded):
-    shared = view_tables(recorded, text="none")
+def test_choosing_everything_keeps_every_row(recorded, tmp_path):
+    shared = tables(snapshot(recorded, tmp_path / "part.db", "--text", "none"))
     assert {name: len(found) for name, found in shared.items()} == {
         name: len(found) for name, found in tables(recorded).items()
     }

@@ -1,6 +1,5 @@
 import asyncio
 import stat
-from collections import defaultdict
 
 import pytest
 import yaml
@@ -10,13 +9,12 @@ from agent_record.facts import Shared, declared
 from agent_record.share.options import LEVELS
 from agent_record.store.parts import Provenance, unpack
 from agent_record.times import to_iso
-from tests.share.support import refusal, snapshot, snapshot_bytes, view_tables
+from tests.share.support import refusal, snapshot, snapshot_bytes
 from tests.support import HOMES, ClaudeSession, ingest_home, rows, run, tables
 
 TASKS = """select session, task, at, ended, ms, calls, failed_calls, refused_calls, subagents,
   input_tokens, output_tokens, cost, model_ms, tool_ms, subagent_ms, waiting_ms
   from tasks order by 1, 2"""
-ORDERS = slice(-4, -2)  # start_order and end_order
 STEPS = "select id, session, subagent, task, at, ended, outcome, caused_by from steps order by 1"
 
 
@@ -35,29 +33,25 @@ def fact_texts(db):
                     yield value
 
 
-def with_ranks(found):
-    """An order only places a step among its agent's others, and may skip numbers."""
-    orders = defaultdict(set)
-    for step in found["steps"]:
-        orders[step[1:3]].update(filter(None, step[ORDERS]))
-    steps = [list(step) for step in found["steps"]]
-    for step in steps:
-        ranked = sorted(orders[tuple(step[1:3])])
-        step[ORDERS] = [order and ranked.index(order) + 1 for order in step[ORDERS]]
-    return found | {"steps": steps}
-
-
-def assert_same_as_view(db, output, **choice):
-    options = [f"--{name}={value}" for name, value in choice.items()]
-    shown = view_tables(db, **choice)
-    assert with_ranks(tables(snapshot(db, output, *options))) == with_ranks(shown)
-    cells = {cell for found in shown.values() for row in found for cell in row}
+def assert_holds_only_what_it_shows(output):
+    cells = {cell for found in tables(output).values() for row in found for cell in row}
     assert set(fact_texts(output)) - cells == set()
 
 
+def figures(db):
+    """Every row, less its text."""
+    return {
+        table: sorted(([c for c in row if isinstance(c, int | float)] for row in found), key=repr)
+        for table, found in tables(db).items()
+    }
+
+
 @pytest.mark.parametrize("level", LEVELS)
-def test_it_shows_and_holds_what_the_view_does(recorded, tmp_path, level):
-    assert_same_as_view(recorded, tmp_path / "part.db", text=level)
+def test_it_has_the_records_figures_and_no_text_that_it_does_not_show(recorded, tmp_path, level):
+    output = snapshot(recorded, tmp_path / "part.db", "--text", level)
+    assert figures(output) == figures(recorded)
+    assert rows(output, STEPS) == rows(recorded, STEPS)
+    assert_holds_only_what_it_shows(output)
 
 
 @pytest.mark.parametrize("recording", HOMES, ids=lambda home: home.name)
@@ -67,8 +61,8 @@ def test_a_record_cut_in_two_by_time_merges_to_the_same_tasks(recording, tmp_pat
     (cut,) = later[len(later) // 2] if later else rows(db, "select max(at) from tasks")[0]
     ((before,),) = rows(db, "select coalesce(max(at), ?1) from tasks where at < ?1", cut)
     early, late = tmp_path / "early.db", tmp_path / "late.db"
-    assert_same_as_view(db, early, until=before, text="full")
-    assert_same_as_view(db, late, since=cut, text="brief")
+    assert_holds_only_what_it_shows(snapshot(db, early, "--until", before, "--text", "full"))
+    assert_holds_only_what_it_shows(snapshot(db, late, "--since", cut))
     team = merged(tmp_path / "team.db", late, early)
     assert rows(team, TASKS) == rows(db, TASKS)
     assert rows(team, STEPS) == rows(db, STEPS)

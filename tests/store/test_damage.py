@@ -118,12 +118,14 @@ def test_a_record_in_a_read_only_folder_is_queried_exported_and_merged(has_wal, 
         path.chmod(0o500)
     as_user = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
 
-    def command(*words):
-        words = [*as_user, sys.executable, "-m", "agent_record", *words]
+    def command(*words, program="agent_record"):
+        words = [*as_user, sys.executable, "-m", program, *words]
         return subprocess.run(words, capture_output=True, text=True, check=True).stdout
 
     copy = folder / db.name
     assert "Add a column." in command("query", "search", "column", "--db", copy)
     command("snapshot", "--db", copy, "-o", tmp_path / "shared.db")
+    assert "Add a column." in command("export", "otlp", "--db", copy, "-o", "-")
+    command("publish", "static", copy, "-o", tmp_path / "site", program="datasette")
     command("merge", copy, "--db", tmp_path / "team.db")
     assert prompts(tmp_path / "shared.db") == prompts(tmp_path / "team.db") == prompts(db)

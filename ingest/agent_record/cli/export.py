@@ -1,5 +1,4 @@
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -41,7 +40,7 @@ def otlp(
     $OTEL_EXPORTER_OTLP_HEADERS.
     """
     if prefix is not None:
-        sharing = replace(sharing, sessions=(prefix, *sharing.sessions))
+        sharing = sharing.with_session(prefix)
     if endpoint is not None and output is None:
         summary = _send(db, sharing, endpoint)
     elif output is not None and endpoint is None:
@@ -56,11 +55,11 @@ def otlp(
 def _export(db: Path, sharing: Sharing, take: "Callable[[list[Span]], object]") -> str:
     from agent_record.share.otlp.batches import batches
     from agent_record.share.otlp.spans import spans
-    from agent_record.share.view import shared_view
+    from agent_record.share.snapshot import take_snapshot
 
     traces = total = 0
-    with shared_view(db, sharing) as view:
-        for batch in batches(spans(view)):
+    with take_snapshot(db, sharing) as snapshot:
+        for batch in batches(spans(snapshot)):
             take(batch)
             traces += sum(span.parent is None for span in batch)
             total += len(batch)

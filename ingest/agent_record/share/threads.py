@@ -2,13 +2,12 @@
 
 from datetime import datetime
 
-from agent_record.facts import Gate, Result, Spawn, Thread, Title
+from agent_record.facts import Gate, Result, Shared, Spawn, Thread, Title
 from agent_record.link.agents import Agent
 from agent_record.link.subagents import build_tree
 from agent_record.link.tasks import Tasks
 from agent_record.share.excerpt import keep_tasks
-from agent_record.share.fields import restrict
-from agent_record.share.levels import Kind, Texts
+from agent_record.share.levels import Texts
 from agent_record.share.selection import Selection
 from agent_record.store.families import Families
 from agent_record.times import to_ms
@@ -35,7 +34,7 @@ def shared_threads(
         root.thread.title = None
     _forget_unshown_text(tasks, below, chosen)
 
-    # These take their kind from the row that they make, as the column does.
+    # How much of these goes depends on the row that they make, and not on their type alone.
     openings = [(each.prompt, each.prompt.text) for each in tasks.messages if each.kind == "task"]
     titles = [(agent.thread, agent.title()) for agent in subagents]
     agents = [root, *below]
@@ -45,16 +44,16 @@ def shared_threads(
         thread = agent.thread
         thread.facts = [fact for fact in thread.facts if type(fact) is not Title]
         thread.inherited &= {fact.key for fact in thread.facts}
-        restrict(thread, texts)
+        texts.restrict(thread)
         for fact in thread.facts:
-            restrict(fact, texts)
+            texts.restrict(fact)
     for prompt, text in openings:
-        prompt.text = texts.shown(Kind.HEADING, text)
+        prompt.text = texts.shown(Shared.HEADING, text)
     for gate, reason in allows:
-        gate.reason = texts.shown(Kind.BODY, reason)
-    if Kind.BODY.form(texts.level) is None:  # a title may have come from the call's detail
+        gate.reason = texts.shown(Shared.BODY, reason)
+    if texts.level != "full":  # a title may have come from the call's detail
         for thread, title in titles:
-            thread.title = texts.shown(Kind.HEADING, title)
+            thread.title = texts.shown(Shared.HEADING, title)
     return [agent.thread for agent in agents if agent.thread != Thread(agent.thread.id)]
 
 

@@ -1,4 +1,4 @@
-"""Turns the rows of a shared view into spans, with OpenTelemetry's GenAI attributes."""
+"""Turns the rows of a snapshot into spans, with OpenTelemetry's GenAI attributes."""
 
 import re
 import sqlite3
@@ -54,13 +54,13 @@ class Span(NamedTuple):
     error: str | None  # None when the step did not fail, and empty when its text is withheld
 
 
-def spans(view: sqlite3.Connection) -> Iterator[Span]:
+def spans(db: sqlite3.Connection) -> Iterator[Span]:
     """One task after another, the earliest first."""
-    agents = {row.id: row for row in _rows(view, SessionRow, "")}
-    for task in _rows(view, TaskRow, "order by at, session, number"):
+    agents = {row.id: row for row in _rows(db, SessionRow, "")}
+    for task in _rows(db, TaskRow, "order by at, session, number"):
         where = "where session = ? and task = ? order by step != 'agent', at, start_order, id"
-        steps = _rows(view, StepRow, where, task.session, task.task)
-        gaps = view.execute(
+        steps = _rows(db, StepRow, where, task.session, task.task)
+        gaps = db.execute(
             "select distinct kind from gaps where session = ? and (task = ? or task is null)"
             " order by kind",
             [task.session, task.task],
@@ -68,9 +68,9 @@ def spans(view: sqlite3.Connection) -> Iterator[Span]:
         yield from _trace(task, steps, agents, " ".join(kind for (kind,) in gaps))
 
 
-def _rows(view: sqlite3.Connection, row_type: type[RowT], rest: str, *values: str) -> list[RowT]:
+def _rows(db: sqlite3.Connection, row_type: type[RowT], rest: str, *values: str) -> list[RowT]:
     sql = f"select {', '.join(row_type.__struct_fields__)} from {row_type.table} {rest}"
-    return [row_type(*row) for row in view.execute(sql, values)]
+    return [row_type(*row) for row in db.execute(sql, values)]
 
 
 def _trace(
