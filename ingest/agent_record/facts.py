@@ -163,6 +163,7 @@ class Result(Fact, tag=5):
     was_asked: Flag | None = None  # whether there was such a prompt, where the client says
     hides_failure: Flag = False  # it is ok, but reports a failure. Set by text.content
     skill_hash: Id | None = None  # of the skill that the call read. Set by text.content
+    whole_size: Size | None = None  # of the output, where `output` may be only part of it
 
 
 class Skill(Fact, tag=6):
@@ -222,7 +223,7 @@ class Anchor(Fact, tag=13):
 class Thinking(Fact, tag=14):
     """Reasoning that can be read."""
 
-    text: Content | None
+    text: Content | None = None
     size: Size | None = None
 
 

@@ -1,5 +1,7 @@
-"""Shorthand for the tests of the Codex, Grok and pi readers."""
+"""Shorthand for the tests of the readers."""
 
+from agent_record.readers.sources.base import recognise
+from agent_record.readers.sources.json_lines import open_source
 from tests.support import ingest_home, rows, tables
 
 SUMS = "sum(input_tokens), sum(cache_read_tokens), sum(cache_write_tokens), sum(output_tokens)"
@@ -38,6 +40,13 @@ class Record:
 
     def gaps(self):
         return self.column("select distinct kind from gaps where kind != 'no_turn_id' order by 1")
+
+
+def given(path, kind):
+    """The facts of one kind as a reader gives them, before their content is taken off."""
+    with open_source(str(path)) as source:
+        scan = source.read(recognise(source), None)
+    return [fact for fact in scan.out.thread.facts if type(fact) is kind]
 
 
 def responses(count):

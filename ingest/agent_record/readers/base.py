@@ -13,9 +13,11 @@ from agent_record.facts import AnyFact, Fact, Thread
 LineT = TypeVar("LineT")
 SideT = TypeVar("SideT")
 FactT = TypeVar("FactT", bound=Fact)
+ValueT = TypeVar("ValueT")
 
 INTERRUPTED = "[interrupted]"  # the text of an interrupt marker that has none of its own
 QUEUED_WITHIN_MS = 100  # a prompt this soon after a turn's end was typed while that turn ran
+REMEMBERED = 64
 
 _SKILL_FILE = re.compile(r"(?:^|/)skills/(?:.*/)?([^/]+)/SKILL\.md$|^skill://([^/]+)/?$")
 
@@ -105,6 +107,13 @@ class Reader(msgspec.Struct, Generic[LineT]):
 def hashed_key(*parts: object) -> str:
     """A key for a fact that has no id: it stands for these parts, and shows none of them."""
     return xxh3_64_hexdigest("\0".join(map(str, parts)).encode())
+
+
+def remember(recent: dict[str, ValueT], key: str, value: ValueT) -> None:
+    """Keep a reader's state small, where an entry may never be asked for."""
+    recent[key] = value
+    if len(recent) > REMEMBERED:
+        del recent[next(iter(recent))]
 
 
 def began_before(written: int, began: int | None) -> int:

@@ -14,6 +14,7 @@ def transcript_formats() -> list[Format]:
         Format(
             "claude",
             "agent_record.readers.claude:ClaudeReader",
+            version=2,
             folder=".claude",
             variable="CLAUDE_CONFIG_DIR",
             places=("projects",),

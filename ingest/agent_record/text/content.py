@@ -31,7 +31,7 @@ def take_content(facts: Iterable[AnyFact]) -> None:
     for fact in facts:
         if type(fact) is Result:
             if fact.size is None and (output := fact.output or fact.error) is not None:
-                fact.size = _size(output)
+                fact.size = text_size(output)
             fact.output = fact.diff = None
         elif type(fact) is Call:
             if fact.input is not None:
@@ -39,10 +39,10 @@ def take_content(facts: Iterable[AnyFact]) -> None:
                 fact.size, fact.input_hash = len(given), xxh32_intdigest(given)
             fact.input = fact.diff = None
         elif isinstance(fact, Say | Thinking | Prompt) and fact.text:
-            fact.size = fact.size or _size(fact.text)
+            fact.size = fact.size or text_size(fact.text)
             if type(fact) is Thinking:
                 fact.text = None
 
 
-def _size(text: str) -> int:
+def text_size(text: str) -> int:
     return len(text) if text.isascii() else len(text.encode())

@@ -4,13 +4,15 @@ import re
 from typing import Literal
 
 from agent_record.facts import Spawn
-from agent_record.readers.claude.shapes import Block
+from agent_record.readers.claude.shapes import Attachment, Block
+from agent_record.text.content import text_size
 
 Origin = Literal["typed", "command", "local", "interrupt", "notice"]
 
 _WRAPPERS = ("system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics")
 _OUTPUT = ("<local-command-", "<bash-stdout>", "<bash-stderr>", "<user-prompt-submit-hook>")
 _NOTICES = ("<task-notification>", "<teammate-message", "<agent-notification>", "<bash-notif")
+_HOOKS_THAT_ADD_CONTEXT = ("SessionStart", "UserPromptSubmit")
 _AGENT_ID = re.compile(r"a[0-9a-f]{6,}|[0-9a-f]{8}")
 
 
@@ -20,6 +22,26 @@ def text_of(content: str | list[Block] | None) -> str:
         texts = (_unwrap(block.text) for block in content if block.type == "text" and block.text)
         return "\n".join(filter(None, texts))
     return _unwrap(content or "")
+
+
+def size_of(content: str | list[Block] | None) -> int:
+    """The bytes of a message's text, wrappers and all."""
+    if isinstance(content, list):
+        return sum([text_size(block.text) for block in content if block.text])
+    return text_size(content or "")
+
+
+def attached_size(attached: Attachment) -> int:
+    """About how many bytes an attachment adds to the context, where its wording is not written."""
+    if attached.type == "hook_system_message" or (
+        attached.type == "hook_success" and attached.hook_event not in _HOOKS_THAT_ADD_CONTEXT
+    ):
+        return 0
+    shown = (
+        attached.content, attached.text, attached.snippet, attached.files, attached.skills,
+        attached.added_lines, attached.added_blocks,
+    )  # fmt: skip
+    return sum([size for size in map(len, shown) if size > len("null")])
 
 
 def _unwrap(text: str) -> str:

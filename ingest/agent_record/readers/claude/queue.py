@@ -1,13 +1,8 @@
 """Messages typed while a turn ran. Each version records them differently, and some twice."""
 
-from typing import TypeVar
-
 from msgspec import Struct
 
-from agent_record.readers.base import hashed_key
-
-REMEMBERED = 64
-ValueT = TypeVar("ValueT")
+from agent_record.readers.base import hashed_key, remember
 
 
 class Queue(Struct):
@@ -16,7 +11,7 @@ class Queue(Struct):
 
     def enqueue(self, text: str, at: int) -> None:
         self.shown.pop(hashed_key(text), None)
-        _remember(self.typed_at, hashed_key(text), at)
+        remember(self.typed_at, hashed_key(text), at)
 
     def take(self, text: str) -> int | None:
         """When the message was typed, if it went through the queue."""
@@ -26,11 +21,5 @@ class Queue(Struct):
         """Whether this delivery was already seen in the other kind of record."""
         if self.shown.pop(hashed_key(text), record) != record:
             return True
-        _remember(self.shown, hashed_key(text), record)
+        remember(self.shown, hashed_key(text), record)
         return False
-
-
-def _remember(recent: dict[str, ValueT], key: str, value: ValueT) -> None:
-    recent[key] = value
-    if len(recent) > REMEMBERED:
-        del recent[next(iter(recent))]

@@ -8,21 +8,25 @@ from msgspec import field
 from agent_record.facts import (
     Anchor,
     Compaction,
+    Injection,
     Prompt,
     Response,
     Say,
     Skill,
     Spawn,
+    Thinking,
     Thread,
     Title,
     natural_key,
 )
-from agent_record.readers.base import Reader, Reading, Unreadable, hashed_key
+from agent_record.readers.base import Reader, Reading, Unreadable, hashed_key, remember
 from agent_record.readers.claude.calls import AGENT_TOOLS, read_call, read_result
 from agent_record.readers.claude.messages import (
+    attached_size,
     classify,
     is_agent_id,
     notified_agents,
+    size_of,
     tag,
     text_of,
 )
@@ -38,6 +42,7 @@ from agent_record.readers.claude.shapes import (
     ToolUseResult,
 )
 from agent_record.readers.claude.threads import Threads, version_of
+from agent_record.text.content import skill_hash
 from agent_record.times import to_ms
 
 LAST_VERSION_WITH_SUMMARIES = (2, 1, 75)
@@ -58,6 +63,7 @@ class ClaudeReader(Reader[Line], omit_defaults=True):
     typed_command: str | None = None  # a skill's body may follow
     copying_parent: bool = False  # a forked subagent opens with its parent's call
     has_summaries: bool | None = None
+    running_since: dict[str, int] = {}  # by call, where a line says when it began to run
 
     @staticmethod
     def recognises(line: dict[str, Any]) -> bool:
@@ -91,9 +97,12 @@ class ClaudeReader(Reader[Line], omit_defaults=True):
         if kind == "assistant":
             self._read_response(line, at, thread)
         elif kind == "user":
-            self._read_user(line, at, thread)
+            self._read_user(line, at, thread, out)
         elif line.attachment and line.attachment.type == "queued_command":
             self._read_delivery(line, line.attachment, at, thread)
+        elif line.attachment:
+            if size := len(line.rendered) or attached_size(line.attachment):
+                thread.facts.append(Injection(_key(line, at), at, size))
         elif line.subtype == "compact_boundary":
             thread.facts.append(Compaction(_key(line, at), at))
         elif line.subtype == "local_command" and isinstance(line.content, str):
@@ -141,20 +150,25 @@ class ClaudeReader(Reader[Line], omit_defaults=True):
             add_usage(response, usage, message.stop_reason is not None)
             if usage.iterations:
                 facts += advisor_responses(response, usage)
+        if message.diagnostics and message.diagnostics.cache_miss_reason:
+            response.miss_reason = message.diagnostics.cache_miss_reason.type
         content, said = message.content, ""
-        for block in [Block("text", content)] if isinstance(content, str) else content or ():
+        blocks = [Block("text", content)] if isinstance(content, str) else content or ()
+        for number, block in enumerate(blocks):
             if block.type == "tool_use":
                 facts.append(read_call(block, at))
                 if block.name in AGENT_TOOLS:
                     self._name_subagent(block, at, thread)
             elif block.type == "text" and block.text:
                 said = f"{said}\n{block.text}" if said else block.text
+            elif block.thinking:
+                facts.append(Thinking(f"{_key(line, at)}/{number}", at, block.thinking))
         if said and not said.isspace():
             facts.append(Say(_key(line, at), at, said))
 
     def _name_subagent(self, call: Block, at: int, thread: Thread) -> None:
         """A teammate is known by its name, and a subagent of version 1 only by its brief."""
-        name, brief = (call.input.name, call.input.prompt) if call.input else (None, None)
+        name, brief = map((call.input or {}).get, ("name", "prompt"))
         if not isinstance(name, str):
             if not (self.has_summaries and isinstance(brief, str)):
                 return
@@ -162,15 +176,17 @@ class ClaudeReader(Reader[Line], omit_defaults=True):
         key = natural_key(call.id or "", at)
         thread.facts.append(Spawn(key, at, name=name, call=call.id, expects_transcript=False))
 
-    def _read_user(self, line: Line, at: int, thread: Thread) -> None:
+    def _read_user(self, line: Line, at: int, thread: Thread, out: Reading) -> None:
         content = line.message.content if line.message else None
         if isinstance(content, list):
             has_results = False
             for block in content:
                 if block.type == "tool_result":
                     has_results = True
-                    self._read_result(line, block, at, thread)
+                    self._read_result(line, block, at, thread, out)
             if has_results and not self.copying_parent:
+                if len(content) > 1 and (size := size_of(content)):
+                    thread.facts.append(Injection(_key(line, at), at, size))
                 return
         if line.is_compact_summary:
             return
@@ -183,13 +199,15 @@ class ClaudeReader(Reader[Line], omit_defaults=True):
                 thread.name = hashed_key(text)
             thread.facts.append(Prompt(_key(line, at), at, "typed", text, line.uuid))
         elif line.is_meta:
-            self._read_injected(line, text, at, thread)
+            self._read_injected(line, text, size_of(content), at, thread)
         elif text or (isinstance(content, list) and any(b.type != "text" for b in content)):
-            self._read_prompt(line, text, at, thread)
+            self._read_prompt(line, text, size_of(content), at, thread)
 
-    def _read_result(self, line: Line, block: Block, at: int, thread: Thread) -> None:
+    def _read_result(self, line: Line, block: Block, at: int, thread: Thread, out: Reading) -> None:
         self.last_work = at
-        result = read_result(block, at, line.tool_denial_kind)
+        result = read_result(block, line, at, out.path)
+        if (began := self.running_since.pop(result.call, None)) is not None:
+            result.ran_ms = max(at - began, 0)
         thread.facts.append(result)
         details = line.tool_use_result
         if type(details) is ToolUseResult and isinstance(details.agent_id, str):
@@ -199,22 +217,24 @@ class ClaudeReader(Reader[Line], omit_defaults=True):
             spawn.expects_transcript = is_agent_id(details.agent_id)
             thread.facts.append(spawn)
 
-    def _read_injected(self, line: Line, text: str, at: int, thread: Thread) -> None:
-        key = _key(line, at)
+    def _read_injected(self, line: Line, text: str, size: int, at: int, thread: Thread) -> None:
+        key, facts = _key(line, at), thread.facts
         if text.startswith("Stop hook feedback"):
-            thread.facts.append(Prompt(key, at, "hook", text, line.uuid))
-        elif line.source_call:
-            return
-        elif self.typed_command and text.startswith("Base directory for this skill:"):
-            thread.facts.append(Skill(key, at, self.typed_command, "user"))
+            return facts.append(Prompt(key, at, "hook", text, line.uuid))
+        if line.source_call:
+            return facts.append(Injection(key, at, size, line.source_call, skill_hash(text)))
+        if self.typed_command and text.startswith("Base directory for this skill:"):
+            facts.append(Skill(key, at, self.typed_command, "user", skill_hash(text)))
             self.typed_command = None
         elif line.is_sidechain and "<skill-format>true" in text[:1000]:
             if name := tag(text, "command-name"):
-                thread.facts.append(Skill(key, at, name, "preload"))
+                body = text.partition("</skill-format>")[2].lstrip()
+                facts.append(Skill(key, at, name, "preload", skill_hash(body)))
         elif line.origin:
-            self._add_notice(key, text, at, thread)
+            return self._add_notice(key, text, at, thread)
+        facts.append(Injection(key, at, size))
 
-    def _read_prompt(self, line: Line, text: str, at: int, thread: Thread) -> None:
+    def _read_prompt(self, line: Line, text: str, size: int, at: int, thread: Thread) -> None:
         author = line.origin.kind if line.origin else None
         if line.prompt_source == "system":
             author = author or "system"
@@ -222,6 +242,7 @@ class ClaudeReader(Reader[Line], omit_defaults=True):
             return
         found = classify(text, author)
         if found is None:
+            thread.facts.append(Injection(_key(line, at), at, size))
             return
         origin, typed = found
         if origin == "notice":
@@ -236,30 +257,35 @@ class ClaudeReader(Reader[Line], omit_defaults=True):
             line.prompt_source != "typed" and typed_at < self.last_work
         )
         prompt = Prompt(_key(line, at), at, origin, typed, line.uuid, line.prompt_id, queued)
+        prompt.size = size
         thread.facts.append(prompt)
 
     def _read_delivery(self, line: Line, attachment: Attachment, at: int, thread: Thread) -> None:
         """A message handed to the agent in the middle of its turn."""
         key, text = _key(line, at), text_of(attachment.prompt)
         thread.facts += notified_agents(text, at, self.threads.session)
-        if attachment.command_mode in (None, "prompt") and not attachment.is_meta:
-            author = attachment.origin.kind if attachment.origin else None
-            found = classify(text, author)
-            if found and found[0] != "notice":
-                self.queue.take(text)
-                if self.queue.is_repeat(text, "attachment"):
-                    thread.facts.append(Anchor(key, at))  # so that a fork's copy is seen as one
-                else:
-                    thread.facts.append(Prompt(key, at, *found, line.uuid, queued=True))
+        is_prompt = attachment.command_mode in (None, "prompt") and not attachment.is_meta
+        author = attachment.origin.kind if attachment.origin else None
+        found = classify(text, author) if is_prompt else None
+        if found is None or found[0] == "notice":
+            thread.facts.append(Injection(key, at, size_of(attachment.prompt)))
+            return
+        self.queue.take(text)
+        if self.queue.is_repeat(text, "attachment"):
+            thread.facts.append(Anchor(key, at))  # so that a fork's copy is seen as one
+        else:
+            thread.facts.append(Prompt(key, at, *found, line.uuid, queued=True))
 
     def _add_notice(self, key: str, text: str, at: int, thread: Thread) -> None:
-        thread.facts.append(Prompt(key, at, "notice"))
+        thread.facts.append(Prompt(key, at, "notice", size=size_of(text)))
         thread.facts += notified_agents(text, at, self.threads.session)
 
     def _read_bookkeeping(self, line: Line, out: Reading) -> None:
         kind = line.type
         if kind not in BOOKKEEPING:
             out.unknown_types[kind or "(no type)"] += 1
+        elif kind in ("progress", "call-started"):
+            self._note_running(line)
         elif kind == "queue-operation":
             if line.timestamp and isinstance(line.content, str) and self.threads.session:
                 self._read_queue(line, text_of(line.content), to_ms(line.timestamp), out.thread)
@@ -269,10 +295,21 @@ class ClaudeReader(Reader[Line], omit_defaults=True):
             if line.leaf_uuid and isinstance(line.summary, str):
                 title = Title(line.leaf_uuid, 0, line.summary)
                 out.other(f"title:{line.leaf_uuid}").facts.append(title)
-        elif kind != "progress":
+        else:
             for rank, text in enumerate((line.agent_name, line.ai_title, line.custom_title)):
                 if text and rank >= self.title_rank:
                     out.thread.title, self.title_rank = text, rank
+
+    def _note_running(self, line: Line) -> None:
+        """These lines come after any permission prompt."""
+        data, call = line.data, line.tool_use_id or line.progress_of
+        if call is None or line.timestamp is None or call in self.running_since:
+            return
+        if data is None or (data.type, data.status) == ("mcp_progress", "started"):
+            remember(self.running_since, call, to_ms(line.timestamp))
+        elif data.type == "bash_progress" and data.elapsed_time_seconds is not None:
+            began = to_ms(line.timestamp) - data.elapsed_time_seconds * 1000
+            remember(self.running_since, call, began)
 
     def _read_queue(self, line: Line, text: str, at: int, thread: Thread) -> None:
         thread.facts += notified_agents(text, at, self.threads.session)

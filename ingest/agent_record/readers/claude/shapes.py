@@ -18,30 +18,16 @@ BOOKKEEPING = frozenset({
 PARTS = frozenset({"message", "text", "tool_use", "tool_result", "queued_command"})
 
 
-class Input(Struct, gc=False):
-    # Untyped, since any tool may use these names for anything.
-    command: Any = None
-    file_path: Any = None
-    notebook_path: Any = None
-    pattern: Any = None
-    url: Any = None
-    query: Any = None
-    description: Any = None
-    skill: Any = None
-    subagent_type: Any = None
-    name: Any = None
-    prompt: Any = None
-
-
 class Block(Struct, gc=False):
     type: str = ""
     text: str | None = None
+    thinking: str | None = None
     id: str | None = None
     name: str | None = None
-    input: Input | None = None
+    input: dict[str, Any] | None = None
     tool_use_id: str | None = None
     is_error: bool | None = None
-    content: Raw = Raw()
+    content: Any = None
 
 
 class CacheCreation(Struct, gc=False):
@@ -62,17 +48,50 @@ class Iteration(Usage, gc=False):
     model: str | None = None
 
 
+class MissReason(Struct, gc=False):
+    type: str | None = None
+
+
+class Diagnostics(Struct, gc=False):
+    cache_miss_reason: MissReason | None = None
+
+
 class Message(Struct, gc=False):
     id: str | None = None
     model: str | None = None
     content: str | list[Block] | None = None
     stop_reason: str | None = None
     usage: Usage | None = None
+    diagnostics: Diagnostics | None = None
 
 
 class ToolUseResult(Struct, gc=False, rename="camel"):
+    # Untyped, since any tool may use these names for anything.
+    stdout: Raw = Raw()
+    file_path: Any = None
+    structured_patch: Raw = Raw()
+    persisted_output_size: Any = None
+    duration_ms: Any = None
+    duration_seconds: Any = None
     agent_id: Any = None
     agent_type: Any = None
+
+
+class Hunk(Struct, gc=False, rename="camel"):
+    lines: list[str]
+    old_start: int
+    new_start: int
+
+
+class Permission(Struct, gc=False, rename="camel"):
+    source: str | None = None
+    reason_type: str | None = None
+
+
+class Progress(Struct, gc=False, rename="camel"):
+    type: str = ""
+    status: Any = None
+    elapsed_time_seconds: Count | None = None
 
 
 class Origin(Struct, gc=False):
@@ -85,6 +104,15 @@ class Attachment(Struct, gc=False, rename="camel"):
     command_mode: str | None = None
     origin: Origin | None = None
     is_meta: bool | None = None
+    # What the model is shown is only measured.
+    content: Raw = Raw()
+    text: Raw = Raw()
+    snippet: Raw = Raw()
+    files: Raw = Raw()
+    skills: Raw = Raw()
+    added_lines: Raw = Raw()
+    added_blocks: Raw = Raw()
+    hook_event: Any = None
 
 
 class ForkedFrom(Struct, gc=False, rename="camel"):
@@ -115,7 +143,12 @@ class Line(Struct, gc=False, rename="camel"):
     is_api_error_message: bool | None = None
     source_call: str | None = field(default=None, name="sourceToolUseID")
     tool_denial_kind: str | None = None
+    permission_decision: Permission | None = None
     attachment: Attachment | None = None
+    rendered: Raw = Raw()
+    data: Progress | None = None
+    progress_of: str | None = field(default=None, name="parentToolUseID")
+    tool_use_id: str | None = None
     subtype: str | None = None
     content: Any = None
     operation: str | None = None
