@@ -16,7 +16,7 @@ from agent_record.api.prefixes import PrefixError
 from agent_record.errors import UserError
 from datasette_agent_record.access import may_view
 from datasette_agent_record.records import Record, read
-from datasette_agent_record.shell import ASSETS, shell
+from datasette_agent_record.shell import ASSETS, POLICY, shell
 from datasette_agent_record.versions import Datasette
 
 Answerer = Callable[[Request, sqlite3.Connection], Response]
@@ -25,10 +25,7 @@ Route = tuple[str, Callable[..., Awaitable[Response]]]
 _JSON = "application/json; charset=utf-8"
 _HEADERS = {
     "Cache-Control": "no-cache",
-    "Content-Security-Policy": (
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
-        "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
-    ),
+    "Content-Security-Policy": f"{POLICY}; frame-ancestors 'none'",
     "Referrer-Policy": "no-referrer",
     "Vary": "Accept-Encoding",
     "X-Content-Type-Options": "nosniff",
@@ -89,10 +86,12 @@ def _page(
 
 
 def _data(name: str, request: Request, db: sqlite3.Connection) -> Response:
-    return respond(request, msgspec.json.encode(DATA[name].build(db, arguments(request))), _JSON)
+    return respond(request, msgspec.json.encode(DATA[name].build(db, arguments(request))))
 
 
-def respond(request: Request, body: str | bytes, content_type: str, status: int = 200) -> Response:
+def respond(
+    request: Request, body: str | bytes, content_type: str = _JSON, status: int = 200
+) -> Response:
     headers = dict(_HEADERS)
     data = body.encode() if isinstance(body, str) else body
     accepted = request.headers.get("accept-encoding", "")
@@ -115,4 +114,4 @@ def _error(request: Request, error: UserError) -> Response:
         "candidates": prefix.candidates if prefix else [],
         "choices": [choice._asdict() for choice in prefix.choices] if prefix else [],
     }
-    return respond(request, msgspec.json.encode(body), _JSON, 400)
+    return respond(request, msgspec.json.encode(body), status=400)

@@ -9,12 +9,12 @@ ASSETS = "/-/static-plugins/datasette_agent_record"
 STATIC = Path(__file__).with_name("static")
 TEMPLATES = STATIC.with_name("templates")
 
-# A file host sends no headers of ours, so the static site states its policy in the page.
-_POLICY = (
-    '<meta http-equiv="Content-Security-Policy" content="'
+POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
-    "connect-src 'self'; form-action 'self'; base-uri 'none'\">\n"
+    "connect-src 'self'; form-action 'self'; base-uri 'none'"
 )
+# A file host sends no headers of ours, so the static site states its policy in the page.
+_POLICY_TAG = f'<meta http-equiv="Content-Security-Policy" content="{POLICY}">\n'
 
 
 def shell(page: str, *, database: str, base: str, assets: str, live: bool) -> str:
@@ -36,7 +36,7 @@ def shell(page: str, *, database: str, base: str, assets: str, live: bool) -> st
         base=escape(base.rstrip("/")),
         assets=assets,
         source=source,
-        policy="" if live else _POLICY,
+        policy="" if live else _POLICY_TAG,
         links="\n".join(links),
     )
 

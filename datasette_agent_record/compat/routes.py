@@ -9,10 +9,11 @@ import sqlite3
 from collections.abc import Iterator
 from functools import cache, partial
 
-from datasette import renderer
 from datasette.utils.asgi import Request, Response
+from msgspec.json import encode
 
 from agent_record.api import ask
+from agent_record.api.filters import bad_parameter
 from agent_record.api.pages import PAGES, Page
 from agent_record.text.spreadsheet import to_csv
 from datasette_agent_record.records import Record, is_ours
@@ -20,6 +21,7 @@ from datasette_agent_record.routes import Route, arguments, respond, route
 from datasette_agent_record.shell import ASSETS, STATIC
 from datasette_agent_record.versions import IS_1, Datasette
 
+TEXT = "text/plain; charset=utf-8"
 _TYPES = {".js": "text/javascript; charset=utf-8", ".css": "text/css; charset=utf-8"}
 
 
@@ -34,20 +36,27 @@ def query_routes(datasette: Datasette, record: Record) -> Iterator[Route]:
 def _json(name: str, request: Request, db: sqlite3.Connection) -> Response:
     """As Datasette would, in whatever `_shape` is asked for."""
     columns, rows, has_more, _ = ask(db, name, arguments(request))
-    data = {"ok": True, "columns": columns, "rows": rows, "truncated": has_more}
-    if IS_1:
-        data["rows"] = [dict(zip(columns, row, strict=True)) for row in rows]
-        rendered = renderer.json_renderer(request, request.args, data, None)
-    else:
-        rendered = renderer.json_renderer(request.args, data, None)
-    return respond(request, rendered.body, rendered.content_type, rendered.status)
+    objects = [dict(zip(columns, row, strict=True)) for row in rows]
+    envelope = {"ok": True, "columns": columns, "truncated": has_more}
+    shapes = {
+        "arrays": envelope | {"rows": rows},
+        "objects": envelope | {"rows": objects},
+        "array": objects,
+        "arrayfirst": [row[0] for row in rows],
+    }
+    shape = request.args.get("_shape", "objects" if IS_1 else "arrays")
+    if shape not in shapes:
+        raise bad_parameter("_shape", shape, f"one of {', '.join(shapes)}")
+    if shape == "array" and request.args.get("_nl"):
+        return respond(request, b"\n".join(map(encode, objects)), TEXT)
+    return respond(request, encode(shapes[shape]))
 
 
 def _csv(name: str, request: Request, db: sqlite3.Connection) -> Response:
     columns, rows, *_ = ask(db, name, arguments(request))
     text = to_csv(rows if request.args.get("_header") == "off" else [columns, *rows])
     if not request.args.get("_dl"):
-        return respond(request, text, "text/plain; charset=utf-8")
+        return respond(request, text, TEXT)
     response = respond(request, text, "text/csv; charset=utf-8")
     response.headers["Content-Disposition"] = f'attachment; filename="{name}.csv"'
     return response

@@ -2,7 +2,7 @@
 
 import { el } from "../shared/dom.js";
 import { link, parametersOf } from "../shared/links.js";
-import { answer, Refusal } from "../shared/refusal.js";
+import { answer, RequestError } from "../shared/errors.js";
 import { early } from "./first.js";
 
 /** @param {string} name @param {import("../shared/links.js").Parameters} [parameters] */
@@ -11,7 +11,7 @@ async function get(name, parameters) {
   early.delete(name);
   const response = await answer(asked);
   const data = await response.json();
-  if (!response.ok) throw new Refusal(data);
+  if (!response.ok) throw new RequestError(data);
   return data;
 }
 

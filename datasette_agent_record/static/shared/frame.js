@@ -2,7 +2,7 @@
 
 import { el, redraw } from "./dom.js";
 import { currentQuery, isLive, link } from "./links.js";
-import { Refusal, refusalView } from "./refusal.js";
+import { RequestError, errorView } from "./errors.js";
 
 const POLL_MS = 700;
 
@@ -72,11 +72,11 @@ export async function runPage(load, draw) {
       drawn = text;
       return true;
     } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
+      if (!(error instanceof RequestError)) throw error;
       if (drawn && error.code === "unavailable") return false;
       drawn = null;
       place("Nothing to show");
-      redraw(main, refusalView(error));
+      redraw(main, errorView(error));
       return error.code !== "unavailable";
     }
   }

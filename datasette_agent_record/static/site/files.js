@@ -1,7 +1,7 @@
 // The static site's data files.
 
 import { link } from "../shared/links.js";
-import { answer, Refusal } from "../shared/refusal.js";
+import { answer, RequestError } from "../shared/errors.js";
 
 const GZIP = 0x1f8b;
 const loaded = new Map();
@@ -21,7 +21,7 @@ export function file(name, options) {
     const failed = (error) => {
       loaded.delete(name);
       const fix = "Reload the page: the site may have been published again.";
-      throw new Refusal({ code: "unavailable", cause: error.message, fix });
+      throw new RequestError({ code: "unavailable", cause: error.message, fix });
     };
     loaded.set(name, read(name, options).catch(failed));
   }

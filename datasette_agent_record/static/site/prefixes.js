@@ -1,7 +1,7 @@
 // From a prefix to the session, subagent or task that it names, as the server's SQL does it.
 
 import { plural } from "../shared/format.js";
-import { Refusal } from "../shared/refusal.js";
+import { RequestError } from "../shared/errors.js";
 import { contents, file } from "./files.js";
 
 const MOST_CANDIDATES = 50;
@@ -30,7 +30,7 @@ async function namesStartingWith(start) {
 export async function resolveSession(prefix) {
   const typed = prefix?.trim() ?? "";
   const fix = "Choose a session on the overview.";
-  if (!typed) throw new Refusal({ code: "no_prefix", cause: "No session was named.", fix });
+  if (!typed) throw new RequestError({ code: "no_prefix", cause: "No session was named.", fix });
   const lower = typed.toLowerCase();
   const found = new Map();
   for (const bare of new Set([lower, lower.replace(/^session_/, "") || lower])) {
@@ -53,7 +53,7 @@ export async function resolveSession(prefix) {
   }
   if (!found.size) {
     const cause = `No session or subagent on this site starts with '${typed}'.`;
-    throw new Refusal({ code: "unknown_prefix", cause, fix });
+    throw new RequestError({ code: "unknown_prefix", cause, fix });
   }
   return only(
     [...found.values()],
@@ -73,11 +73,11 @@ export function resolveTask(name, tasks, prefix) {
   if (isSubagent && prefix?.trim()) {
     const cause = `${name.id} is a subagent, which is traced in the task that it started in.`;
     const fix = `Leave the task out, or name its session, ${name.root}.`;
-    throw new Refusal({ code: "task_with_subagent", cause, fix });
+    throw new RequestError({ code: "task_with_subagent", cause, fix });
   }
   if (!tasks.length) {
     const cause = `Session ${name.root} has no task on this site.`;
-    throw new Refusal({ code: "no_tasks", cause, fix: "Choose another on the overview." });
+    throw new RequestError({ code: "no_tasks", cause, fix: "Choose another on the overview." });
   }
   const typed = (isSubagent ? name.task : prefix?.trim()) || tasks.at(-1).task;
   const lower = typed.toLowerCase();
@@ -106,5 +106,5 @@ function only(found, code, cause) {
 function chooser(code, cause, found) {
   const latest = found.toSorted((one, other) => Date.parse(other.at) - Date.parse(one.at));
   const choices = latest.slice(0, MOST_CANDIDATES);
-  return new Refusal({ code, cause, fix: "Give more of the id that you mean.", choices });
+  return new RequestError({ code, cause, fix: "Give more of the id that you mean.", choices });
 }

@@ -2,7 +2,6 @@
 
 import re
 from functools import cached_property
-from itertools import takewhile
 
 from agent_record.api.filters import OPTIONS
 from agent_record.api.rows import FOLDER, expand
@@ -37,24 +36,21 @@ class Query:
         self.needs_session = name in ("session_tasks", "trace")
 
     @cached_property
-    def _lines(self) -> list[str]:
-        return (FOLDER / f"{self.name}.sql").read_text("utf-8").splitlines()
-
-    @cached_property
-    def _header(self) -> list[str]:
-        return [line[3:] for line in takewhile(lambda line: line.startswith("-- "), self._lines)]
+    def _parts(self) -> list[str]:
+        text = (FOLDER / f"{self.name}.sql").read_text("utf-8")
+        return re.split(r"\A-- (.*)\n((?:-- .*\n)+)", text)[1:]
 
     @property
     def title(self) -> str:
-        return self._header[0]
+        return self._parts[0]
 
     @property
     def description(self) -> str:
-        return " ".join(self._header[1:])
+        return " ".join(line[3:] for line in self._parts[1].splitlines())
 
-    @cached_property
+    @property
     def sql(self) -> str:
-        return expand("\n".join(self._lines[len(self._header) :]))
+        return expand(self._parts[2].strip())
 
     @cached_property
     def parameters(self) -> dict[str, str]:

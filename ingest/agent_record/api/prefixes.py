@@ -56,9 +56,7 @@ def resolve_session(db: sqlite3.Connection, prefix: str) -> str:
     if not prefix.strip():
         raise PrefixError("no_prefix", "No session was named.", fix)
     sql = """with {named}
-        select id, at, coalesce(title, (
-          select substr(prompt, 1, 200) from tasks where session = id and number = 1)) as title
-        from named join sessions using (id) order by at desc, id"""
+        select id, at, {title} as title from named join sessions using (id) order by at desc, id"""
     found = fetch(db, Candidate, sql, {"session": prefix})
     if not found:
         cause = f"No session or subagent in the record starts with '{prefix}'."

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from agent_record.api import QUERIES, Given, Row, ask
 from agent_record.api.gaps import GapSummary, floors_of, gaps_of
 from agent_record.api.prefixes import resolve_trace, root_of
+from agent_record.text.figures import counted
 
 _SHORT_NAMES = {"session_tasks": "tasks", "recent_sessions": "sessions"}
 CLI_NAMES = {name: _SHORT_NAMES.get(name, name.replace("_", "-")) for name in QUERIES}
@@ -37,18 +38,18 @@ def answer(db: sqlite3.Connection, query: str, given: Given, most: int) -> Answe
     result = Answer(CLI_NAMES[query], "", columns, shown, truncated=bool(cut))
     if query == "session_tasks":
         root = root_of(db, parameters["session"])
-        summary = f"{_count(len(rows), 'task')} of session {root}, latest last."
+        summary = f"{counted(len(rows), 'task')} of session {root}, latest last."
         return result._replace(summary=summary + cut, session=root)
     if query == "trace":
         traced = parameters["session"]
         root, task, subagent = resolve_trace(db, traced, parameters["task"])
         who = "subagent" if subagent else "session"
-        summary = f"{_count(len(rows), 'row')} for {who} {traced} in task {task}."
+        summary = f"{counted(len(rows), 'row')} for {who} {traced} in task {task}."
         gaps, floors = gaps_of(db, root, task, subagent), floors_of(db, root, task, subagent)
         return result._replace(
             summary=summary + cut, session=traced, task=task, gaps=gaps, floors=floors
         )
-    summary = f"{QUERIES[query].title}, {_count(len(shown), 'row')}."
+    summary = f"{QUERIES[query].title}, {counted(len(shown), 'row')}."
     if "cost" in columns:
         summary += " Cost is an estimate in US dollars at list prices."
     return result._replace(summary=summary + cut)
@@ -67,7 +68,3 @@ def _usage(name: str) -> str:
     query = QUERIES[name]
     words = {"q": "TEXT", "session": "PREFIX" if query.needs_session else "--session"}
     return " ".join(words.get(key, f"--{key}") for key in query.parameters if key != "limit")
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -6,28 +6,11 @@ from operator import attrgetter
 
 from msgspec import Struct
 
-from agent_record.api.pages.summaries import SPEND
+from agent_record.api.pages.summaries import INDEXED, IndexedTask
 from agent_record.api.rows import fetch
 
 FACETS = ("session", "subagent", "gate", "problem", "project", "client", "host")
 UNTYPED = "(no type)"
-
-
-class IndexedTask(Struct, gc=False):
-    """The little that the overview reads of every task."""
-
-    session: str
-    task: str
-    at: str
-    tokens: int | None
-    tokens_are_floor: int
-    cost: float | None
-    cost_is_floor: int
-    project: str | None
-    client: str | None
-    host: str | None
-    failed_calls: int
-    refused_calls: int
 
 
 class TaskIndex(Struct):
@@ -37,9 +20,7 @@ class TaskIndex(Struct):
     facets: dict[str, defaultdict[str, set[int]]]
 
 
-_TASKS = f"""
-select session, task, at, {SPEND}, project, client, host, failed_calls, refused_calls
-from tasks order by at desc, session, task"""
+_TASKS = f"select {INDEXED} from tasks order by at desc, session, task"
 _SUBAGENTS = """
 select session, task, agent_type, outcome from steps
 where step = 'agent' and subagent is not null and helper is null"""

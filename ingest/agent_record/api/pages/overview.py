@@ -5,13 +5,14 @@ from collections.abc import Mapping
 from heapq import nsmallest
 from itertools import groupby
 
-from msgspec import Struct, convert
+from msgspec import Struct
 
 from agent_record import api
 from agent_record.api.pages.facets import FACETS, TaskIndex, index_tasks
 from agent_record.api.pages.summaries import TaskSummary, Totals, add_up, task_summary
 from agent_record.api.prefixes import root_of
 from agent_record.api.projects import projects_named
+from agent_record.api.rows import fetch
 from agent_record.api.running import filled, first, resolve_filter
 
 ROWS = 20
@@ -114,11 +115,8 @@ def overview_page(db: sqlite3.Connection, given: api.Given) -> Overview:
 
 
 def session_label(db: sqlite3.Connection, session: str) -> str | None:
-    sql = """select substr(coalesce(title, (
-        select prompt from tasks where session = :id and number = 1)), 1, 80)
-        from sessions where id = :id"""
-    label: str | None = db.execute(sql, {"id": session}).fetchone()[0]
-    return label
+    sql = "select substr({title}, 1, 80) as label from sessions where id = :id"
+    return fetch(db, lambda label: label, sql, {"id": session})[0]
 
 
 def _narrow(
@@ -139,5 +137,5 @@ def _facet(values: Mapping[str, set[int]], places: set[int]) -> Facet:
 
 
 def _search(db: sqlite3.Connection, given: api.Given) -> list[Hit]:
-    columns, rows, *_ = api.ask(db, "search", {**given, "limit": str(MOST_HITS)})
-    return convert([dict(zip(columns, row, strict=True)) for row in rows], list[Hit])
+    parameters = api.resolve(db, "search", {**given, "limit": str(MOST_HITS)})
+    return fetch(db, Hit, api.QUERIES["search"].sql, parameters)

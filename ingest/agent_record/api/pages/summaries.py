@@ -1,8 +1,7 @@
 """A task in one line, and the sum of several."""
 
 import sqlite3
-from collections.abc import Iterable, Sequence
-from typing import Protocol
+from collections.abc import Sequence
 
 from msgspec import Struct
 
@@ -11,7 +10,8 @@ from agent_record.api.rows import fetch
 PROMPT_HEAD = 200
 
 # Responses that went uncounted leave any sum they join short, as a floor does.
-SPEND = """
+INDEXED = """
+session, task, at, client, project, host, failed_calls, refused_calls,
 case when coalesce(input_tokens, cache_read_tokens, cache_write_tokens, output_tokens) is not null
   then ifnull(input_tokens, 0) + ifnull(cache_read_tokens, 0) + ifnull(cache_write_tokens, 0)
     + ifnull(output_tokens, 0) end as tokens,
@@ -19,50 +19,47 @@ output_is_floor or (cost_is_floor and output_tokens is null) as tokens_are_floor
 cost, cost_is_floor"""
 
 
-class Spend(Protocol):
+class Spend(Struct, gc=False):
     tokens: int | None
     tokens_are_floor: int
     cost: float | None
     cost_is_floor: int
 
 
-class TaskSummary(Struct):
+class IndexedTask(Spend):
+    """The little that the overview reads of every task."""
+
     session: str
     task: str
-    number: int
     at: str
-    ms: int
     client: str | None
     project: str | None
-    calls: int
+    host: str | None
     failed_calls: int
     refused_calls: int
+
+
+class TaskSummary(IndexedTask):
+    number: int
+    ms: int
+    calls: int
     subagents: int
     failed_subagents: int
-    tokens: int | None
-    tokens_are_floor: int
-    cost: float | None
-    cost_is_floor: int
     prompt: str | None
     session_title: str | None
 
 
-class Totals(Struct):
+class Totals(Spend):
     tasks: int
-    tokens: int | None
-    tokens_are_floor: bool
-    cost: float | None
-    cost_is_floor: bool
 
 
 _SUMMARIES = f"""
-select session, task, number, at, ms, client, project, calls, failed_calls, refused_calls,
-  subagents,
+select {INDEXED}, number, ms, calls, subagents,
   case when subagents then (
     select count(*) from steps where session = tasks.session and task = tasks.task
       and step = 'agent' and subagent is not null and outcome = 'failed' and helper is null
   ) else 0 end as failed_subagents,
-  {SPEND}, substr(prompt, 1, {PROMPT_HEAD}) as prompt,
+  substr(prompt, 1, {PROMPT_HEAD}) as prompt,
   (select substr(title, 1, 80) from sessions where id = session) as session_title
 from tasks where session = :session"""
 
@@ -77,16 +74,12 @@ def task_summary(db: sqlite3.Connection, session: str, task: str) -> TaskSummary
 
 
 def add_up(tasks: Sequence[Spend]) -> Totals:
-    tokens = _known(task.tokens for task in tasks)
-    costs = _known(task.cost for task in tasks)
+    tokens = [task.tokens for task in tasks if task.tokens is not None]
+    costs = [task.cost for task in tasks if task.cost is not None]
     return Totals(
         tasks=len(tasks),
-        tokens=int(sum(tokens)) if tokens else None,
+        tokens=sum(tokens) if tokens else None,
         tokens_are_floor=any(task.tokens_are_floor for task in tasks),
         cost=sum(costs) if costs else None,
         cost_is_floor=any(task.cost_is_floor for task in tasks),
     )
-
-
-def _known(figures: Iterable[float | None]) -> list[float]:
-    return [figure for figure in figures if figure is not None]

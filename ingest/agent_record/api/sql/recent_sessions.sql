@@ -7,7 +7,5 @@ totals as (
     sum(failed_calls) as failed_calls, sum(subagents) as subagents, {totals}
   from tasks where {is_chosen} group by session
 )
-select totals.*, client, project, coalesce(title, (
-  select substr(prompt, 1, 200) from tasks where tasks.session = totals.session and number = 1
-)) as title
+select totals.*, client, project, {title} as title
 from totals join sessions on id = session order by totals.ended desc, session {limit}

@@ -4,9 +4,9 @@ import { el } from "./dom.js";
 import { time } from "./format.js";
 import { changed, link } from "./links.js";
 
-export class Refusal extends Error {
+export class RequestError extends Error {
   /**
-   * @param {{code: string, cause: string, fix: string, choices?: Choice[]}} refusal
+   * @param {{code: string, cause: string, fix: string, choices?: Choice[]}} error
    * @typedef {{id: string, at: string | null, title: string | null}} Choice
    */
   constructor({ code, cause, fix, choices }) {
@@ -18,13 +18,13 @@ export class Refusal extends Error {
 }
 
 /**
- * Only an answer that is ok, or a refusal in JSON, comes back.
+ * Only an answer that is ok, or an error in JSON, comes back.
  * @param {Promise<Response | null>} asked
  */
 export async function answer(asked) {
   const response = await asked.catch(() => null);
   if (response?.ok || response?.status === 400) return response;
-  throw new Refusal({
+  throw new RequestError({
     code: "unavailable",
     cause: response
       ? `The server answered ${response.status} ${response.statusText}.`
@@ -33,8 +33,8 @@ export async function answer(asked) {
   });
 }
 
-/** @param {Refusal} refusal */
-export function refusalView({ code, message, fix, choices }) {
+/** @param {RequestError} error */
+export function errorView({ code, message, fix, choices }) {
   const parameter = code.endsWith("_task") ? "task" : "session";
   function choice({ id, at, title }) {
     const facts = el("span.facts", null, el("code", null, id), at && time(at, "day"));
@@ -46,7 +46,7 @@ export function refusalView({ code, message, fix, choices }) {
   }
   return el(
     "section.notice",
-    { role: "alert", "data-refusal": code },
+    { role: "alert", "data-error": code },
     el("h1", null, choices.length ? `Which ${parameter}?` : "Nothing to show"),
     el("p", null, message),
     choices.length ? el("ul.choices", null, choices.map(choice)) : el("p.muted", null, fix),
