@@ -444,9 +444,7 @@ databases:
             max(cost_is_floor) as cost_is_floor
             from tasks where (:session || :project || :since || :until = '' or (session, task) in chosen) group by session
           )
-          select totals.*, client, project, coalesce(title, (
-            select substr(prompt, 1, 200) from tasks where tasks.session = totals.session and number = 1
-          )) as title
+          select totals.*, client, project, coalesce(title, (select substr(prompt, 1, 200) from tasks where session = sessions.id and number = 1)) as title
           from totals join sessions on id = session order by totals.ended desc, session limit coalesce(nullif(cast(:limit as integer), 0), 100)
       search:
         title: Search

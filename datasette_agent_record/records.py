@@ -49,7 +49,7 @@ def upgrade_records(datasette: Datasette) -> None:
             if path != Path(old.path):
                 datasette.remove_database(record.name)
                 new = type(old)(datasette, str(path), is_mutable=old.is_mutable)
-                datasette.add_database(new, record.name, record.route)
+                datasette.add_database(new, record.name, route=record.route)
 
 
 def is_ours(datasette: Datasette, record: Record, query: str) -> bool:
