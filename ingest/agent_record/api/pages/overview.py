@@ -12,7 +12,7 @@ from agent_record.api.pages.facets import FACETS, TaskIndex, index_tasks
 from agent_record.api.pages.summaries import TaskSummary, Totals, add_up, task_summary
 from agent_record.api.prefixes import root_of
 from agent_record.api.projects import projects_named
-from agent_record.api.rows import fetch
+from agent_record.api.rows import expand, fetch
 from agent_record.api.running import filled, first, resolve_filter
 
 ROWS = 20
@@ -115,8 +115,9 @@ def overview_page(db: sqlite3.Connection, given: api.Given) -> Overview:
 
 
 def session_label(db: sqlite3.Connection, session: str) -> str | None:
-    sql = "select substr({title}, 1, 80) as label from sessions where id = :id"
-    return fetch(db, lambda label: label, sql, {"id": session})[0]
+    sql = "select substr({title}, 1, 80) from sessions where id = ?"
+    label: str | None = db.execute(expand(sql), [session]).fetchone()[0]
+    return label
 
 
 def _narrow(
