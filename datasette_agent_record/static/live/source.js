@@ -1,8 +1,8 @@
 // Data from the Datasette plugin.
 
 import { el } from "../shared/dom.js";
-import { link, parametersOf } from "../shared/links.js";
 import { answer, RequestError } from "../shared/errors.js";
+import { link, parametersOf } from "../shared/links.js";
 import { early } from "./first.js";
 
 /** @param {string} name @param {import("../shared/links.js").Parameters} [parameters] */

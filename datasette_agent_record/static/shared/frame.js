@@ -1,8 +1,8 @@
 // What every page has: the bar, the footer, and the round of loading, drawing and following changes.
 
 import { el, redraw } from "./dom.js";
+import { errorView, RequestError } from "./errors.js";
 import { currentQuery, isLive, link } from "./links.js";
-import { RequestError, errorView } from "./errors.js";
 
 const POLL_MS = 700;
 

@@ -1,7 +1,7 @@
 // The static site's data files.
 
-import { link } from "../shared/links.js";
 import { answer, RequestError } from "../shared/errors.js";
+import { link } from "../shared/links.js";
 
 const GZIP = 0x1f8b;
 const loaded = new Map();

@@ -1,7 +1,7 @@
 // From a prefix to the session, subagent or task that it names, as the server's SQL does it.
 
-import { plural } from "../shared/format.js";
 import { RequestError } from "../shared/errors.js";
+import { plural } from "../shared/format.js";
 import { contents, file } from "./files.js";
 
 const MOST_CANDIDATES = 50;
