@@ -118,6 +118,12 @@ class Response(Fact, tag=3):
     # The part of `cache_write` that is kept, and priced, for an hour.
     cache_write_hour: Annotated[int, Shared.STRUCTURE] = 0
     miss_reason: Name | None = None  # the client's own word for why the cache was missed
+    several_requests: Flag = False  # the counts are the sums over a turn, and no one context
+    # How it was served, in the price list's words: "speed=fast", "service_tier=priority".
+    variant: Id | None = None  # several are separated by spaces
+    searches: Count = 0  # web searches that the provider ran, and charges for
+    # The client's own figure in US dollars, for a model with no list price.
+    stated_cost: Annotated[float | None, Shared.STRUCTURE] = None
 
 
 TOKEN_COUNTS = ("input", "cache_read", "cache_write", "output")  # a Response's
@@ -254,6 +260,16 @@ AnyFact = (
 )
 
 
+class EarlierContext(Struct, array_like=True, frozen=True):
+    """What responses that a thread no longer holds had left in its context, in tokens."""
+
+    base: int
+    total: int
+    output: int
+    at: int
+    lasts_an_hour: bool
+
+
 class Thread(Struct, omit_defaults=True):
     """What one file says about one agent: a top-level session or a subagent.
 
@@ -287,6 +303,7 @@ class Thread(Struct, omit_defaults=True):
     source_gone: Flag = False  # set by the store
     facts: Annotated[list[AnyFact], Shared.STRUCTURE] = []  # in the order written
     inherited: set[Id] = set()  # keys of the facts that the file marks as copied history
+    earlier: Annotated[EarlierContext | None, Shared.STRUCTURE] = None  # see `link.context`
 
     def saw(self, at: int) -> None:
         """Note the time of one of the agent's own lines."""

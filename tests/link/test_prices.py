@@ -1,6 +1,3 @@
-import sqlite3
-import subprocess
-import sys
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -8,23 +5,16 @@ from genai_prices import Usage, calc_price
 from genai_prices.data import providers
 
 from agent_record.facts import Response
-from agent_record.link import price_data
-from agent_record.link import prices as module
-from agent_record.link.price_data import data_version
-from agent_record.link.prices import Prices
+from agent_record.link import prices
+from agent_record.sync.price_list import listed_rates
 from agent_record.times import to_ms
 
-TABLE = "create table _prices (model text primary key not null, rates text)"
 NOW = datetime(2026, 12, 1, 12, tzinfo=UTC)
 SHORT = (1_100, 20_000, 3_000, 700)
 
 
-@pytest.fixture
-def db():
-    connection = sqlite3.connect(":memory:")
-    connection.execute(TABLE)
-    yield connection
-    connection.close()
+def cost(response):
+    return prices.cost(response, lambda _: listed_rates(response.model or ""))
 
 
 def response(model, tokens=SHORT, at=NOW):
@@ -71,18 +61,17 @@ def spelling(clause):
 
 
 @pytest.mark.parametrize("provider", providers, ids=lambda provider: provider.id)
-def test_every_listed_model_costs_what_the_package_says(db, provider):
-    prices = Prices(db)
+def test_every_listed_model_costs_what_the_package_says(provider):
     for model in provider.models:
         name = spelling(model.match) or model.id
         assert provider.find_model(name) is model
         for tokens, at in edges(model):
             expected = listed(provider.id, name, tokens, at)
-            cost = prices.cost(response(f"{provider.id}/{name}", tokens, at))
+            found = cost(response(f"{provider.id}/{name}", tokens, at))
             if expected.model_price.input_mtok is expected.model_price.output_mtok is None:
-                assert cost is None, (name, at)
+                assert found is None, (name, at)
             else:
-                assert cost == pytest.approx(float(expected.total_price)), (name, tokens, at)
+                assert found == pytest.approx(float(expected.total_price)), (name, tokens, at)
 
 
 @pytest.mark.parametrize(
@@ -109,9 +98,9 @@ def test_every_listed_model_costs_what_the_package_says(db, provider):
         ("qwen/qwen3-coder", "openrouter", "qwen/qwen3-coder"),
     ],
 )
-def test_names_as_clients_write_them(db, written, provider, model):
+def test_names_as_clients_write_them(written, provider, model):
     expected = float(listed(provider, model).total_price)
-    assert Prices(db).cost(response(written)) == pytest.approx(expected)
+    assert cost(response(written)) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(
@@ -122,49 +111,17 @@ def test_names_as_clients_write_them(db, written, provider, model):
         *("deepseek-r1:14b", "ollama/deepseek-r1", "lmstudio/gpt-oss-20b"),
     ],
 )
-def test_an_unknown_model_has_no_cost(db, model):
-    assert Prices(db).cost(response(model)) is None
+def test_an_unknown_model_has_no_cost(model):
+    assert cost(response(model)) is None
 
 
-def test_no_tokens_is_no_cost_and_some_are_priced(db):
-    prices = Prices(db)
-    assert prices.cost(response("claude-opus-4-5", (None, None, None, None))) is None
-    assert prices.cost(response("claude-opus-4-5", (None, None, None, 1_000_000))) == 25
+def test_no_tokens_is_no_cost_and_some_are_priced():
+    assert cost(response("claude-opus-4-5", (None, None, None, None))) is None
+    assert cost(response("claude-opus-4-5", (None, None, None, 1_000_000))) == 25
 
 
-def test_a_grok_turn_of_many_requests_is_not_a_long_context(db):
-    prices = Prices(db)
-    turn = prices.cost(response("grok-4.6", tuple(count * 100 for count in SHORT)))
-    assert turn == pytest.approx(100 * prices.cost(response("grok-4.6")))
-
-
-def test_rates_and_their_lack_are_kept_in_the_callers_transaction(db, monkeypatch):
-    responses = [response("claude-sonnet-4-5"), response("mock-1")]
-    costs = list(map(Prices(db).cost, responses))
-    monkeypatch.delattr(module, "_providers")
-    assert list(map(Prices(db).cost, responses)) == costs
-    db.rollback()
-    assert db.execute("select count(*) from _prices").fetchone() == (0,)
-
-
-def test_the_version_follows_the_data(tmp_path, monkeypatch):
-    copy = tmp_path / "data.py"
-    copy.write_bytes(price_data.data_module().read_bytes())
-    before = data_version()
-    monkeypatch.setattr(price_data, "data_module", lambda: copy)
-    assert data_version() == before
-    copy.write_bytes(copy.read_bytes().replace(b"Decimal('3')", b"Decimal('4')", 1))
-    assert data_version() != before
-
-
-def test_the_package_is_never_imported():
-    code = f"""
-import sqlite3, sys
-from agent_record.link.prices import Prices, Response
-from agent_record.link.price_data import data_version
-db = sqlite3.connect(":memory:")
-db.execute({TABLE!r})
-assert data_version() and Prices(db).cost(Response("key", 0, 0, "claude-opus-4-5", 1))
-assert not {{"genai_prices", "pydantic"}} & set(sys.modules)
-"""
-    subprocess.run([sys.executable, "-c", code], check=True)
+def test_a_sum_of_many_requests_is_not_a_long_context():
+    turn = response("grok-4.6", tuple(count * 100 for count in SHORT))
+    assert cost(turn) > 150 * cost(response("grok-4.6"))
+    turn.several_requests = True
+    assert cost(turn) == pytest.approx(100 * cost(response("grok-4.6")))

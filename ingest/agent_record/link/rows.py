@@ -15,9 +15,6 @@ class SessionRow(Row, gc=False):
 
     id: str
     root: str
-    parent: str | None
-    call: str | None
-    task: str | None
     client: str | None
     version: str | None
     agent_type: str | None
@@ -25,9 +22,12 @@ class SessionRow(Row, gc=False):
     project: str | None
     branch: str | None
     host: str | None
-    continues: str | None
     at: str | None
     ended: str | None
+    continues: str | None = None
+    parent: str | None = None
+    call: str | None = None
+    task: str | None = None
     brief: str | None = None
     report: str | None = None
 
@@ -160,11 +160,11 @@ class ToolTotalRow(Row, gc=False):
 
     session: str
     name: str
-    calls: int
-    failed_calls: int
-    refused_calls: int
-    unfinished_calls: int
-    ms: int
+    calls: int = 0
+    failed_calls: int = 0
+    refused_calls: int = 0
+    unfinished_calls: int = 0
+    ms: int = 0
 
 
 class SessionRows(Struct):

@@ -1,10 +1,10 @@
 """One top-level session's threads in, all of its rows out."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 
-from agent_record.facts import Response, Say, Thread
-from agent_record.link import gaps, steps, usage
+from agent_record.facts import Say, Thread
+from agent_record.link import gaps, prices, steps, usage
 from agent_record.link.agents import Agent
 from agent_record.link.rows import PromptRow, ResponseRow, SessionRow, SessionRows, StepRow, TaskRow
 from agent_record.link.subagents import build_tree
@@ -12,10 +12,8 @@ from agent_record.link.tasks import Task, Tasks, Work
 from agent_record.link.time_split import split_time
 from agent_record.times import to_iso
 
-Price = Callable[[Response], float | None]
 
-
-def link_session(threads: list[Thread], price: Price) -> SessionRows:
+def link_session(threads: list[Thread], rates: prices.Rates) -> SessionRows:
     """`threads` hold only their own work, and the first is the root."""
     root, *below = (Agent(thread, threads[0].id) for thread in threads)
     unread = [agent for agent in below if not agent.is_read()]
@@ -36,16 +34,15 @@ def link_session(threads: list[Thread], price: Price) -> SessionRows:
         rows.sessions.append(_subagent_row(agent, task, session))
         rows.gaps += [*gaps.subagent_gaps(agent, task), *gaps.file_gaps(agent, task)]
     for prompt, place, kind in tasks.messages:
-        within = tasks.find(prompt.at, place)
+        task_id = within.id if (within := tasks.find(prompt.at, place)) else None
+        at = to_iso(prompt.at)
         rows.prompts.append(
-            PromptRow(
-                root.root, within.id if within else None, to_iso(prompt.at), kind, prompt.text
-            )
+            PromptRow(session=root.root, task=task_id, at=at, kind=kind, text=prompt.text)
         )
     agent_steps = [
         step
         for number, task in enumerate(tasks.tasks, 1)
-        for step in _add_task(rows, session, task, number, price)
+        for step in _add_task(rows, session, task, number, rates)
     ]
     rows.steps = chain(agent_steps, chain.from_iterable(_other_steps(tasks)))
     rows.daily_usage = usage.by_day(root.root, rows.responses)
@@ -60,9 +57,6 @@ def _session_row(root: Agent, described: Thread, subagents: list[Agent]) -> Sess
     return SessionRow(
         id=root.root,
         root=root.root,
-        parent=None,
-        call=None,
-        task=None,
         client=described.client,
         version=described.version,
         agent_type=thread.agent_type,
@@ -92,7 +86,6 @@ def _subagent_row(agent: Agent, task: Task, session: SessionRow) -> SessionRow:
         project=session.project or thread.project,
         branch=thread.branch,
         host=session.host or thread.host,
-        continues=None,
         at=to_iso(at),
         ended=to_iso(ended),
         brief=agent.brief(),
@@ -101,7 +94,7 @@ def _subagent_row(agent: Agent, task: Task, session: SessionRow) -> SessionRow:
 
 
 def _add_task(
-    rows: SessionRows, session: SessionRow, task: Task, number: int, price: Price
+    rows: SessionRows, session: SessionRow, task: Task, number: int, rates: prices.Rates
 ) -> list[StepRow]:
     """Returns the task's agent steps, which hold the same usage."""
     agent_steps = []
@@ -117,11 +110,20 @@ def _add_task(
             ended = max(ended, finished)
         own = [
             ResponseRow(
-                session.id, agent.name, task.id, to_iso(each.at), each.model, each.input,
-                each.cache_read, each.cache_write, each.output, 1 if each.floor else 0, price(each),
+                session=session.id,
+                subagent=agent.name,
+                task=task.id,
+                at=to_iso(each.at),
+                model=each.model,
+                input_tokens=each.input,
+                cache_read_tokens=each.cache_read,
+                cache_write_tokens=each.cache_write,
+                output_tokens=each.output,
+                output_is_floor=int(each.floor),
+                cost=prices.cost(each, rates),
             )
             for _, each in work.responses
-        ]  # fmt: skip
+        ]
         responses += own
         outcomes += [use.result.outcome if use.result else "" for use in work.uses]
         agent_steps.append(steps.agent_step(work, task.id, began, finished, usage.total(own)))
@@ -129,12 +131,25 @@ def _add_task(
     rows.responses += responses
     rows.tasks.append(
         TaskRow(
-            session.id, task.id, number, to_iso(at), to_iso(ended), ended - at,
-            session.client, session.project, session.host,
-            len(outcomes), outcomes.count("failed"), outcomes.count("refused"), len(task.subagents),
-            *usage.total(responses), *split_time(task, ended), task.prompt, task.reply,
+            session=session.id,
+            task=task.id,
+            number=number,
+            at=to_iso(at),
+            ended=to_iso(ended),
+            ms=ended - at,
+            client=session.client,
+            project=session.project,
+            host=session.host,
+            calls=len(outcomes),
+            failed_calls=outcomes.count("failed"),
+            refused_calls=outcomes.count("refused"),
+            subagents=len(task.subagents),
+            prompt=task.prompt,
+            reply=task.reply,
+            **usage.total(responses),
+            **split_time(task, ended),
         )
-    )  # fmt: skip
+    )
     return agent_steps
 
 

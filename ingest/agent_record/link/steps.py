@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from msgspec.structs import replace
+
 from agent_record.facts import Compaction, Gate, Say, Skill, Verdict
 from agent_record.link.agents import LAST, Agent, Use
 from agent_record.link.rows import StepRow, ToolTotalRow
@@ -12,12 +14,11 @@ from agent_record.times import to_iso
 
 def agent_step(work: Work, task: str, at: int, ended: int, usage: Usage) -> StepRow:
     agent = work.agent
-    row = _start(agent, task, "agent", "agent" if agent.name else f"agent:{task}", at, 0)
+    key = "agent" if agent.name else f"agent:{task}"
+    row = replace(_start(agent, task, "agent", key, at, 0), **usage)
     row.agent_type = agent.agent_type
     models = (response.model for _, response in work.responses if not response.aside)
     row.model = next(filter(None, models), None)
-    row.input_tokens, row.cache_read_tokens, row.cache_write_tokens, row.output_tokens = usage[:4]
-    row.output_is_floor, row.cost, row.cost_is_floor = usage[4:]
     if agent.name:
         row.detail = agent.title()
         if agent.parent and agent.started_by:
@@ -43,15 +44,13 @@ def _is_still_waiting(work: Work) -> bool:
 
 def tool_steps(work: Work, task: str) -> list[StepRow]:
     agent, rows = work.agent, []
-    session, subagent, helper = agent.root, agent.name, _helper(agent)
     ids: dict[str, str] = {}
     for use in work.uses:
         call, result = use.call, use.result
-        ids[call.id] = step_id = agent.step_id(call.key)
-        row = StepRow(
-            step_id, session, subagent, task, "tool", call.name, to_iso(call.at), use.start_order,
-            helper, call.id, call.target, call.detail, call.git, call.git_nested,
-        )  # fmt: skip
+        row = _start(agent, task, "tool", call.key, call.at, use.start_order)
+        row.name, row.call, row.target, row.detail = call.name, call.id, call.target, call.detail
+        row.git, row.git_nested = call.git, call.git_nested
+        ids[call.id] = row.id
         rows.append(row)
         if call.script:
             row.caused_by = ids.get(call.script)
@@ -62,7 +61,7 @@ def tool_steps(work: Work, task: str) -> list[StepRow]:
         if result.outcome != "ok":
             row.code, row.error, row.gate = result.code, result.error, result.gate
         elif call.skills:
-            rows += _loaded_skills(agent, task, use, step_id)
+            rows += _loaded_skills(agent, task, use, row.id)
     return rows
 
 
@@ -100,7 +99,7 @@ def tool_totals(session: str, calls: Iterable[tuple[str, str | None, int]]) -> l
     totals: dict[str, ToolTotalRow] = {}
     for name, outcome, ms in calls:
         if (row := totals.get(name)) is None:
-            row = totals[name] = ToolTotalRow(session, name, 0, 0, 0, 0, 0)
+            row = totals[name] = ToolTotalRow(session=session, name=name)
         row.calls += 1
         row.ms += ms
         if outcome != "ok":
@@ -120,9 +119,16 @@ def _helper(agent: Agent) -> int | None:
 
 def _start(agent: Agent, task: str, step: str, key: str, at: int, order: int) -> StepRow:
     return StepRow(
-        agent.step_id(key), agent.root, agent.name, task, step, None, to_iso(at), order,
-        _helper(agent),
-    )  # fmt: skip
+        id=agent.step_id(key),
+        session=agent.root,
+        subagent=agent.name,
+        task=task,
+        step=step,
+        name=None,
+        at=to_iso(at),
+        start_order=order,
+        helper=_helper(agent),
+    )
 
 
 def _instant(agent: Agent, task: str, step: str, key: str, at: int, order: int) -> StepRow:

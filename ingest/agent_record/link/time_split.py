@@ -1,7 +1,7 @@
 """Where a task's time went. Each instant counts once, for the first layer that covers it."""
 
 from bisect import bisect_right
-from typing import NamedTuple
+from typing import TypedDict
 
 from agent_record.facts import Prompt
 from agent_record.link.tasks import Task, Work
@@ -9,7 +9,7 @@ from agent_record.link.tasks import Task, Work
 Span = tuple[int, int]
 
 
-class TimeSplit(NamedTuple):
+class TimeSplit(TypedDict):
     model_ms: int
     tool_ms: int
     subagent_ms: int
@@ -41,7 +41,10 @@ def split_time(task: Task, ended: int) -> TimeSplit:
     model_ms = canvas.paint(turns)
     subagent_ms += canvas.paint(background)
     tool_ms += canvas.paint(awaiting_background)
-    return TimeSplit(model_ms, tool_ms, subagent_ms, ended - at - model_ms - tool_ms - subagent_ms)
+    waiting_ms = ended - at - model_ms - tool_ms - subagent_ms
+    return TimeSplit(
+        model_ms=model_ms, tool_ms=tool_ms, subagent_ms=subagent_ms, waiting_ms=waiting_ms
+    )
 
 
 def _turns(work: Work, at: int, last_line: int = 0) -> tuple[list[Span], list[Span]]:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import TypedDict
 
 from msgspec.structs import replace
 
@@ -11,7 +11,7 @@ from agent_record.link.agents import Agent
 from agent_record.link.rows import DailyUsageRow, ResponseRow
 
 
-class Usage(NamedTuple):
+class Usage(TypedDict):
     input_tokens: int | None
     cache_read_tokens: int | None
     cache_write_tokens: int | None
@@ -28,13 +28,13 @@ def total(rows: Sequence[ResponseRow]) -> Usage:
     priced = [cost for cost in costs if cost is not None]
     floor = any(row.output_is_floor for row in rows) or (output is not None and None in outputs)
     return Usage(
-        _sum([row.input_tokens for row in rows]),
-        _sum([row.cache_read_tokens for row in rows]),
-        _sum([row.cache_write_tokens for row in rows]),
-        output,
-        int(floor),
-        round(sum(priced), 9) if priced else None,
-        int(floor or len(priced) < len(costs)),
+        input_tokens=_sum([row.input_tokens for row in rows]),
+        cache_read_tokens=_sum([row.cache_read_tokens for row in rows]),
+        cache_write_tokens=_sum([row.cache_write_tokens for row in rows]),
+        output_tokens=output,
+        output_is_floor=int(floor),
+        cost=round(sum(priced), 9) if priced else None,
+        cost_is_floor=int(floor or len(priced) < len(costs)),
     )
 
 
@@ -47,7 +47,7 @@ def by_day(session: str, rows: Iterable[ResponseRow]) -> list[DailyUsageRow]:
     for row in rows:
         groups[row.at[:10], row.model].append(row)
     return [
-        DailyUsageRow(session, day, model, len(group), *total(group))
+        DailyUsageRow(session=session, day=day, model=model, responses=len(group), **total(group))
         for (day, model), group in groups.items()
     ]
 

@@ -6,7 +6,9 @@ from pathlib import Path
 
 from sqlite_utils import Database, Migrations
 
+from agent_record.facts import Response
 from agent_record.store.files import APPLICATION_ID, create_private
+from agent_record.store.parts import pack, unpack_if_whole
 
 migrations = Migrations("agent_record")
 
@@ -25,7 +27,19 @@ def format_2(db: Database) -> None:
     changes = Path(__file__).with_name("format_2.sql").read_text(encoding="utf-8")
     for statement in changes.split(";\n"):
         db.execute(statement)
+    _mark_usage_by_turn(db)
     db.execute("pragma user_version = 2")
+
+
+def _mark_usage_by_turn(db: Database) -> None:
+    """Format 1 did not note that Grok's responses are sums, and their files may be gone."""
+    for (part,) in db.execute("select id from _parts").fetchall():
+        (blob,) = db.execute("select facts from _parts where id = ?", [part]).fetchone()
+        if (thread := unpack_if_whole(blob)) and thread.client == "grok":
+            for fact in thread.facts:
+                if type(fact) is Response:
+                    fact.several_requests = True
+            db.execute("update _parts set facts = ? where id = ?", [pack(thread).facts, part])
 
 
 def upgrade(db: sqlite3.Connection, path: Path, version: int | None) -> None:

@@ -2,19 +2,19 @@
 
 import sqlite3
 
-from agent_record.link.prices import Prices
 from agent_record.link.rows import SessionRows
 from agent_record.link.session import link_session
 from agent_record.store.facts import Store
 from agent_record.store.families import Families
 from agent_record.store.rows import DerivedTables
 from agent_record.store.threads import DamagedThread
+from agent_record.sync.prices import StoredRates
 
 
 class Linker:
     def __init__(self, db: sqlite3.Connection) -> None:
         self.db = db
-        self.prices = Prices(db)
+        self.rates = StoredRates(db)
         self.tables = DerivedTables(db)
 
     def link_all(self) -> None:
@@ -72,7 +72,7 @@ class Linker:
                     queue += {root, *map(families.root, related)}
 
     def _rows(self, members: list[str], families: Families) -> SessionRows:
-        return link_session([families.own_work(member) for member in members], self.prices.cost)
+        return link_session([families.own_work(member) for member in members], self.rates)
 
     def _mend(self, thread: str) -> bool:
         """Drop its damaged parts if the rest give every step that it has. Until then its session,

@@ -4,18 +4,18 @@ import sqlite3
 
 from agent_record import link
 from agent_record.errors import as_user_error
-from agent_record.link.price_data import data_version
 from agent_record.store.files import backups, path_of, set_setting, setting
+from agent_record.sync import prices
 from agent_record.text import masking
 
 
-def current_versions() -> dict[str, str | int]:
-    return {"masking": masking.VERSION, "link": link.VERSION, "prices": data_version()}
+def current_versions(db: sqlite3.Connection) -> dict[str, str | int]:
+    return {"masking": masking.VERSION, "link": link.VERSION, "prices": prices.current_version(db)}
 
 
 def is_due(db: sqlite3.Connection) -> bool:
     return bool(
-        any(setting(db, name) != version for name, version in current_versions().items())
+        any(setting(db, name) != version for name, version in current_versions(db).items())
         or setting(db, "must_scrub")
         or db.execute("select 1 from _unlinked").fetchone()
     )
@@ -23,7 +23,7 @@ def is_due(db: sqlite3.Connection) -> bool:
 
 def begin_upkeep(db: sqlite3.Connection) -> None:
     """Mark what must be linked again."""
-    for name, version in current_versions().items():
+    for name, version in current_versions(db).items():
         if setting(db, name) != version:
             if name == "masking":
                 _mask_again(db)

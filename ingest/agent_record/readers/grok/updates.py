@@ -226,6 +226,7 @@ class GrokReader(Reader[Line]):
                 used.cache_creation_tokens,
                 used.output_tokens,
                 includes=subagents,
+                several_requests=used.model_calls != 1,
             )
             out.add(response)
 

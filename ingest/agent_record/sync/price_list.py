@@ -1,0 +1,110 @@
+"""Finds a model's rates in genai-prices. See `sync.prices` for when this is imported."""
+
+import re
+from collections.abc import Iterator
+from datetime import UTC, date, datetime, time
+from decimal import Decimal
+
+from genai_prices import data, types
+from genai_prices.data_snapshot import find_provider_by_id
+
+from agent_record.link.prices import DAY, Rate
+from agent_record.times import to_ms
+
+# What may follow a model's name without making it another model. The list matches by prefix,
+# which alone would price claude-opus-4-10 as claude-opus-4-1.
+_SNAPSHOT = r"(?:[-@]?(?:\d{2,8}+|latest|preview|exp|thinking|v\d(?::\d)?))*"
+_RELEASE = r"[-@](\d{8}|\d{4}-\d\d-\d\d)(-v\d(:\d)?)?$|-v\d(:\d)?$"
+_BEDROCK = r"(?:[a-z-]+\.)?(?:anthropic|openai|amazon|meta|mistral|deepseek|qwen)\.([a-z].*)"
+# Behind an unknown prefix, any other maker's model may be running on the user's own machine.
+_ONLY_HOSTED = r"claude|gemini|grok|gpt-\d|o\d|codex"
+_PROVIDERS = {provider.id: provider for provider in data.providers}
+_KINDS = ("input", "cache_read", "cache_write", "cache_write_1h", "output")
+
+
+def listed_rates(written: str) -> list[Rate]:
+    """None at all for a model that is not listed."""
+    for seller, name in _sellers(re.sub(r"\[\w+\]$", "", written.lower())):
+        others = map(_PROVIDERS.get, seller.fallback_model_providers or ())
+        for provider in (seller, *filter(None, others)):
+            for model in provider.models:
+                if _names(model.match, name):
+                    return list(_rates(model))
+    return []
+
+
+def _sellers(name: str) -> Iterator[tuple[types.Provider, str]]:
+    """Who may have sold a model of this name, and as what: the likeliest first."""
+    prefix, slash, rest = name.partition("/")
+    if slash and (seller := find_provider_by_id(data.providers, prefix)):
+        yield seller, rest
+    bare = name.rpartition("/")[2]
+    if on_bedrock := re.fullmatch(_BEDROCK, bare):
+        yield _PROVIDERS["aws"], bare
+        bare = on_bedrock[1]
+    elif "@" in bare:
+        yield _PROVIDERS["google"], bare
+    if slash and not re.match(_ONLY_HOSTED, bare):
+        bare = name
+    makers = (one for one in data.providers if one.model_match and one.model_match.is_match(bare))
+    if maker := next(makers, None):
+        yield maker, bare
+        yield maker, re.sub(_RELEASE, "", bare)
+    if slash:
+        yield _PROVIDERS["openrouter"], name
+
+
+def _names(clause: types.MatchLogic, name: str) -> bool:
+    match clause:
+        case types.ClauseOr(clauses):
+            return any(_names(each, name) for each in clauses)
+        case types.ClauseAnd(clauses):
+            return all(_names(each, name) for each in clauses)
+        case types.ClauseStartsWith(part) | types.ClauseContains(part) if clause.is_match(name):
+            return bool(re.fullmatch(_SNAPSHOT, name.partition(part.lower())[2]))
+    return clause.is_match(name)
+
+
+def _rates(model: types.ModelInfo) -> Iterator[Rate]:
+    """Asks for the price at each moment that it may change, the latest first."""
+    days, times = {0}, {0}
+    for period in model.prices if isinstance(model.prices, list) else ():
+        match period.constraint:
+            case types.StartDateConstraint(day):
+                days.add(to_ms(datetime.combine(day, time())))
+            case types.TimeOfDateConstraint(start, end):
+                times |= {to_ms(datetime.combine(date.today(), at)) % DAY for at in (start, end)}
+    for since in sorted(days, reverse=True):
+        for time_of_day in sorted(times, reverse=True):
+            price = model.get_prices(datetime.fromtimestamp((since + time_of_day) / 1000, UTC))
+            yield from _tiers(price, since, time_of_day)
+
+
+def _tiers(price: types.ModelPrice, since: int, time_of_day: int) -> Iterator[Rate]:
+    if price.input_mtok is None and price.output_mtok is None:
+        return
+    by_kind = [getattr(price, f"{kind}_mtok") for kind in _KINDS]
+    starts = {tier.start for each in by_kind for tier in getattr(each, "tiers", ())}
+    for above in [*sorted(starts, reverse=True), -1]:
+        fresh, read, write, hour, output = (_in_tier(each, above) for each in by_kind)
+        fresh = fresh or 0.0
+        write = fresh if write is None else write
+        yield Rate(
+            since=since,
+            from_time_of_day=time_of_day,
+            above_context=above,
+            input=fresh,
+            cache_read=fresh if read is None else read,
+            cache_write=write,
+            cache_write_hour=write if hour is None else hour,
+            output=output or 0.0,
+            request=_in_tier(price.requests_kcount, above, per=1000) or 0.0,
+        )
+
+
+def _in_tier(
+    price: Decimal | types.TieredPrices | None, above: int, per: int = 10**6
+) -> float | None:
+    if isinstance(price, types.TieredPrices):
+        price = [price.base, *(tier.price for tier in price.tiers if tier.start <= above)][-1]
+    return None if price is None else float(price) / per
