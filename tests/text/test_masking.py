@@ -2,7 +2,11 @@
 
 import json
 import random
+import re
 import string
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -216,6 +220,46 @@ def test_a_value_goes_from_json_inside_json(place):
 )
 def test_where_a_value_ends(text, expected):
     assert mask(text) == expected.replace("@", MASK)
+
+
+ALPHABETS = {
+    "": ALNUM,
+    "x": HEX,
+    "u": UPPER,
+    "l": ALNUM[:26] + ALNUM[52:],
+    "w": URLSAFE,
+    "b": BASE64,
+}
+EVERYDAY = [
+    line.replace("¶", "\n")
+    for line in Path(__file__).with_name("secrets.txt").read_text("utf-8").splitlines()
+    if not line.startswith("#")
+]
+
+
+def leaks(line, seed):
+    """The random parts of a line of secrets.txt that masking leaves."""
+    parts = []
+
+    def fill(match):
+        parts.append(noise(int(match[2]), ALPHABETS[match[1]], f"{seed} {line} {len(parts)}"))
+        return parts[-1]
+
+    masked = mask(re.sub(r"§([a-z]?)(\d+)", fill, line))
+    return [part for part in parts if len(part) > 5 and (part[:8] in masked or part[-8:] in masked)]
+
+
+def test_everyday_secrets_go():
+    """A short secret that only its randomness gives away can read as words by chance."""
+    missed = Counter(line for line in EVERYDAY for seed in range(50) if leaks(line, seed))
+    assert {line: times for line, times in missed.items() if times > 3} == {}
+    assert missed.total() <= 0.003 * 50 * len(EVERYDAY)
+
+
+def test_threads_mask_at_once():
+    text = "word " * 20_000 + "password=hunter2"
+    with ThreadPoolExecutor(4) as pool:
+        assert set(pool.map(mask, [text] * 100)) == {text.replace("hunter2", MASK)}
 
 
 def key_block(kind="RSA "):
