@@ -1,17 +1,17 @@
 """The Datasette plugin: thin hooks, each of which leaves alone a database that is not a record."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Generator
 from functools import partial
 from typing import Any
 
 import click
-from datasette.utils.asgi import Request
+from datasette.utils.asgi import Request, Response
 from markupsafe import Markup
 from pluggy import HookimplMarker
 
 from agent_record.api.metadata import canned_queries_metadata, tables_metadata
 from datasette_agent_record import access, compat
-from datasette_agent_record.compat import cells, middleware, pages
+from datasette_agent_record.compat import base_url, cells, logins, middleware, pages
 from datasette_agent_record.compat.routes import assets_route, query_routes
 from datasette_agent_record.publish.command import command as publish_static
 from datasette_agent_record.records import record_named, records, upgrade_records
@@ -26,6 +26,8 @@ hookimpl = HookimplMarker("datasette")
 async def startup(datasette: Datasette) -> None:
     compat.stop_rich_tracebacks()
     upgrade_records(datasette)
+    if records(datasette):
+        logins.stamp_accounts(datasette)
     for record in records(datasette) if IS_1 else ():
         await compat.describe_tables(datasette, record.name, tables_metadata())
         await compat.add_queries(datasette, record.name, canned_queries_metadata(record.queries))
@@ -45,6 +47,22 @@ def register_routes(datasette: Datasette) -> list[Route]:
 @hookimpl(tryfirst=True)
 def asgi_wrapper(datasette: Datasette) -> Callable[[middleware.App], middleware.App]:
     return partial(middleware.wrap, datasette)
+
+
+@hookimpl(wrapper=True)
+def actor_from_request(
+    datasette: Datasette, request: Request
+) -> Generator[None, list[object], list[object]]:
+    found = yield
+    if not records(datasette):
+        return found
+    base_url.hide_prefix(request)
+    return [partial(logins.unless_removed, datasette, request, each) for each in found]
+
+
+@hookimpl
+def forbidden(datasette: Datasette, request: Request) -> Awaitable[Response] | None:
+    return logins.login_form(datasette, request) if records(datasette) else None
 
 
 @hookimpl
@@ -98,6 +116,8 @@ def canned_queries(datasette: Datasette, database: str) -> Metadata:
 async def permission_allowed(
     datasette: Datasette, actor: Actor, action: str, resource: Any
 ) -> bool | None:
+    if action == "view-database-download" and (record := record_named(datasette, resource)):
+        return False if await access.has_closed_table(datasette, actor, record) else None
     if action not in ("view-query", "view-table"):
         return None
     database, name = resource
@@ -113,11 +133,14 @@ async def permission_allowed(
 
 @hookimpl(optionalhook=True)
 async def permission_resources_sql(datasette: Datasette, actor: Actor, action: str) -> object:
-    withheld = [
-        (record.name, name)
-        for record in (records(datasette) if action == "view-query" else ())
-        for name in await access.withheld_queries(datasette, actor, record)
-    ]
+    withheld: list[tuple[str, str | None]] = []
+    for record in records(datasette):
+        if action == "view-query":
+            queries = await access.withheld_queries(datasette, actor, record)
+            withheld += [(record.name, name) for name in queries]
+        elif action == "view-database-download":
+            is_closed = await access.has_closed_table(datasette, actor, record)
+            withheld += [(record.name, None)] * is_closed
     return compat.deny(withheld) if withheld else None
 
 

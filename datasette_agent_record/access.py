@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from agent_record.store.descriptions import TABLES
 from datasette_agent_record.records import Record, is_ours
 from datasette_agent_record.versions import Actor, Datasette, allowed
 
@@ -39,6 +40,11 @@ async def shows_closed_table(
     else:
         return False
     return not await allowed(datasette, actor, "view-table", record.name, shown)
+
+
+async def has_closed_table(datasette: Datasette, actor: Actor, record: Record) -> bool:
+    """Datasette would let such an actor download the file, if it is immutable."""
+    return not await may_view(datasette, actor, record, TABLES)
 
 
 async def withheld_queries(

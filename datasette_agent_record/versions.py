@@ -1,5 +1,6 @@
 """One way to ask Datasette 0.65 and 1.0 the same thing."""
 
+from collections.abc import Awaitable, Callable
 from typing import Any, TypeAlias
 
 from datasette.utils.asgi import Forbidden
@@ -10,6 +11,8 @@ Datasette: TypeAlias = Any
 Database: TypeAlias = Any
 Actor = dict[str, Any] | None
 Metadata = dict[str, Any]
+Message = dict[str, Any]  # of ASGI, or its scope
+Send = Callable[[Message], Awaitable[None]]
 
 IS_1 = not __version__.startswith("0.")
 
@@ -28,6 +31,12 @@ async def allowed(
     except Forbidden:
         return False
     return True
+
+
+def configuration(datasette: Datasette) -> Metadata:
+    """The user's own settings, which may be added to."""
+    settings: Metadata = datasette.config if IS_1 else datasette._metadata_local
+    return settings
 
 
 def configured_queries(datasette: Datasette, database: str) -> Metadata:

@@ -61,13 +61,13 @@ async def add_queries(datasette: Datasette, database: str, queries: Metadata) ->
             )
 
 
-def deny(queries: list[tuple[str, str]]) -> object:
-    """A Datasette 1.0 rule against each (database, query)."""
+def deny(resources: list[tuple[str, str | None]]) -> object:
+    """A Datasette 1.0 rule against each (database, query), or (database, None)."""
     from datasette.permissions import PermissionSQL
 
     return PermissionSQL(
         sql="""select json_extract(value, '$[0]') as parent, json_extract(value, '$[1]') as child,
             0 as allow, 'it reads a table that is closed' as reason
             from json_each(:agent_record_withheld)""",
-        params={"agent_record_withheld": json.dumps(queries)},
+        params={"agent_record_withheld": json.dumps(resources)},
     )

@@ -1,24 +1,22 @@
-"""What we change about Datasette's own answers: the Host guard, safe CSV and quick table pages."""
+"""What we change about each request and answer: the Host guard, safe CSV, quick table pages."""
 
 import re
 from collections.abc import Awaitable, Callable
-from typing import Any
 
 from datasette.utils import tilde_decode
-from datasette.utils.asgi import Response
+from datasette.utils.asgi import Request, Response
 
 from agent_record.api.metadata import TABLE_SETTINGS
 from agent_record.text.spreadsheet import neutralise
+from datasette_agent_record.compat import base_url, logins
 from datasette_agent_record.compat.hosts import foreign_host
 from datasette_agent_record.records import records
-from datasette_agent_record.versions import Datasette
+from datasette_agent_record.versions import Datasette, Message, Send
 
-Message = dict[str, Any]
-Send = Callable[[Message], Awaitable[None]]
 Receive = Callable[[], Awaitable[Message]]
 App = Callable[[Message, Receive, Send], Awaitable[None]]
 
-_PATH = re.compile(r"/(?P<database>[^/.]*)/?(?P<rest>.*)")
+_PATH = re.compile(r"([^/.]*)/?(.*)")
 _CELL = re.compile(r'(")((?:[^"]++|"")*+")|()([^,\r\n]+)')
 _NEGATIVE_NUMBER = re.compile(r"-\d+(\.\d+)?(e[-+]\d+)?")
 _NARROWING = {b"session", b"subagent", b"task", b"gate"}
@@ -36,7 +34,12 @@ def wrap(datasette: Datasette, app: App) -> App:
             text = f"Error [{error.code}]: {error.cause}\n{error.fix}\n"
             await Response.text(text, status=421).asgi_send(send)
             return None
-        database, rest = _split_path(datasette, scope)
+        path = base_url.prefixed(datasette, Request(scope, receive).path)
+        scope = scope | {"raw_path": path.encode("latin-1")}
+        send = logins.returning(datasette, Request(scope, receive), send)
+        send = base_url.prefixing_redirects(datasette, send)
+        route, rest = _PATH.findall(path.removeprefix(datasette.setting("base_url")))[0]
+        database = tilde_decode(route)
         # With --crossdb, a query on _memory reads every database.
         if rest.endswith(".csv") and (database in routes or datasette.crossdb):
             send = _neutralising(send)
@@ -45,14 +48,6 @@ def wrap(datasette: Datasette, app: App) -> App:
         return await app(scope, receive, send)
 
     return wrapped
-
-
-def _split_path(datasette: Datasette, scope: Message) -> tuple[str, str]:
-    """The database's route and what follows it, read as Datasette's router reads them."""
-    path = (scope.get("raw_path") or scope["path"].encode()).decode("latin-1").partition("?")[0]
-    base = datasette.setting("base_url")
-    parts = _PATH.match("/" + path.removeprefix(base) if path.startswith(base) else path)
-    return (tilde_decode(parts["database"]), parts["rest"]) if parts else ("", "")
 
 
 def _with_defaults(scope: Message, table: str) -> Message:

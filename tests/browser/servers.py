@@ -1,10 +1,15 @@
 """Real servers on loopback, each on a port of the system's choosing."""
 
+import os
 import re
+import shutil
+import socket
 import subprocess
 import sys
 import time
 from contextlib import contextmanager
+
+import pytest
 
 
 @contextmanager
@@ -24,8 +29,33 @@ def serving(log, *arguments):
         process.wait()
 
 
-def datasette(db):
-    return serving(db.with_suffix(".log"), "datasette", "serve", db, "--port", 0)
+def datasette(db, *options):
+    return serving(db.with_suffix(".log"), "datasette", "serve", db, "--port", 0, *options)
+
+
+@contextmanager
+def nginx(folder, server):
+    """Run nginx with `server` as the body of its one server block, and give its origin."""
+    program = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
+    if not program:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("No nginx on PATH")
+    kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+    paths = "".join(f"{kind}_temp_path {kind};" for kind in kinds)
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        address = f"127.0.0.1:{free.getsockname()[1]}"
+    (folder / "nginx.conf").write_text(
+        "daemon off; master_process off; pid nginx.pid; error_log stderr; events {}"
+        f"http {{ access_log off; {paths} server {{ listen {address}; {server} }} }}"
+    )
+    process = subprocess.Popen([program, "-p", folder, "-c", "nginx.conf", "-e", "stderr"])
+    try:
+        while not (folder / "nginx.pid").exists():  # written once it listens
+            assert process.poll() is None
+            time.sleep(0.02)
+        yield f"http://{address}"
+    finally:
+        process.kill()
+        process.wait()
 
 
 def file_host(folder):

@@ -1,13 +1,10 @@
-import re
-from pathlib import Path
-
 import pytest
-import yaml
 from datasette_auth_passwords.utils import hash_password
 
 from agent_record.api import QUERIES
 from agent_record.api.pages import DATA, PAGES
 from datasette_agent_record.versions import IS_1
+from tests.plugin.team import documented_team
 
 ROUTES = {
     **PAGES,
@@ -68,23 +65,54 @@ async def test_the_stored_facts_are_not_served(serve):
     assert (await (await serve()).get("/record/_parts.json")).status_code == 403
 
 
-async def test_the_documented_team_server_admits_only_its_members(serve, monkeypatch):
-    manual = (Path(__file__).parents[2] / "docs" / "datasette.md").read_text("utf-8")
-    config = yaml.safe_load(re.search(r"```yaml\n(# team.yml\n.*?)```", manual, re.S)[1])
-    monkeypatch.setenv("TEAM_PASSWORD_HASH", hash_password("open sesame"))
-    client = await serve(config=config)
+async def log_in(client, name, password):
     proxied = {"host": "record.example.com"}
+    form = await client.get("/-/login", headers=proxied)
+    data = {"username": name, "password": password}
+    data["csrftoken"] = form.cookies.get("ds_csrftoken", "")
+    cookie = {"cookie": f"ds_csrftoken={data['csrftoken']}"}
+    response = await client.post("/-/login", data=data, headers=proxied | cookie)
+    return proxied | {"cookie": f"ds_actor={response.cookies.get('ds_actor', '')}"}
 
-    async def log_in(password):
-        form = await client.get("/-/login", headers=proxied)
-        data = {"username": "team", "password": password}
-        data["csrftoken"] = form.cookies.get("ds_csrftoken", "")
-        cookie = {"cookie": f"ds_csrftoken={data['csrftoken']}"}
-        response = await client.post("/-/login", data=data, headers=proxied | cookie)
-        return proxied | {"cookie": f"ds_actor={response.cookies.get('ds_actor', '')}"}
 
-    assert await forbidden(client, headers=await log_in("wrong")) == set(ROUTES)
-    assert await forbidden(client, headers=await log_in("open sesame")) == set()
+async def test_the_documented_team_server_admits_only_its_members(serve, monkeypatch):
+    monkeypatch.setenv("TEAM_PASSWORD_HASH", hash_password("open sesame"))
+    client = await serve(config=documented_team())
+    assert await forbidden(client, headers=await log_in(client, "team", "wrong")) == set(ROUTES)
+    assert await forbidden(client, headers=await log_in(client, "team", "open sesame")) == set()
+
+
+async def test_a_login_ends_with_its_account_or_its_password(serve):
+    async def team(**hashes):
+        config = documented_team()
+        accounts = {f"{name}_password_hash": hashed for name, hashed in hashes.items()}
+        config["plugins"]["datasette-auth-passwords"] = accounts
+        return await serve(config=config, secret="kept over a restart")
+
+    old, new = hash_password("old", iterations=1), hash_password("new", iterations=1)
+    before = await team(stays=old, leaves=old, changes=old)
+    logins = {name: await log_in(before, name, "old") for name in ("stays", "leaves", "changes")}
+    for name in ("stays", "leaves", "root"):
+        cookie = before.ds.sign({"a": {"id": name}}, "actor")
+        logins[f"{name}, before stamps"] = {"cookie": f"ds_actor={cookie}"}
+        if IS_1:
+            token = await before.ds.create_token(name)
+            logins[f"{name}, by token"] = {"authorization": f"Bearer {token}"}
+    after = await team(stays=old, changes=new)
+    for name, headers in logins.items():
+        assert (await before.get("/record/tasks", headers=headers)).status_code == 200
+        status = (await after.get("/record/tasks", headers=headers)).status_code
+        assert status == (200 if name.startswith(("stays", "root")) else 403), name
+
+
+@pytest.mark.parametrize("table", ["steps", "gaps", None])
+async def test_a_closed_table_closes_the_download(serve, copy, table):
+    path = copy("record.db")
+    config = on_record(tables={table: {"allow": {"id": "team"}}} if table else {})
+    client = await serve(path, immutables=[str(path)], config=config)
+    member = {"cookie": f"ds_actor={client.ds.sign({'a': {'id': 'team'}}, 'actor')}"}
+    assert (await client.get("/record.db")).status_code == (403 if table else 200)
+    assert (await client.get("/record.db", headers=member)).status_code == 200
 
 
 @pytest.mark.parametrize(
