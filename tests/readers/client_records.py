@@ -45,7 +45,9 @@ class Record:
 def given(path, kind):
     """The facts of one kind as a reader gives them, before their content is taken off."""
     with open_source(str(path)) as source:
-        scan = source.read(recognise(source), None)
+        if (known := recognise(source)) is None:
+            return []
+        scan = source.read(known, None)
     return [fact for fact in scan.out.thread.facts if type(fact) is kind]
 
 

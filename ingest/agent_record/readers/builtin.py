@@ -34,6 +34,7 @@ def transcript_formats() -> list[Format]:
         Format(
             "codex",
             "agent_record.readers.codex.rollout:RolloutReader",
+            version=2,
             folder=".codex",
             variable="CODEX_HOME",
             places=("sessions", "archived_sessions"),
@@ -49,6 +50,7 @@ def transcript_formats() -> list[Format]:
         Format(
             "grok",
             "agent_record.readers.grok.updates:GrokReader",
+            version=2,
             folder=".grok",
             variable="GROK_HOME",
             places=("sessions",),
@@ -58,6 +60,7 @@ def transcript_formats() -> list[Format]:
         Format(
             "pi",
             "agent_record.readers.pi.session:PiReader",
+            version=2,
             folder=".pi",
             places=("agent/sessions",),
             moved_places=pi_places,
@@ -66,6 +69,7 @@ def transcript_formats() -> list[Format]:
         Format(
             "omp",
             "agent_record.readers.pi.session:PiReader",
+            version=2,
             folder=".omp",
             places=("agent/sessions", "agent/archive/sessions", "profiles"),
             moved_places=omp_places,

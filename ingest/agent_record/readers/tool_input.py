@@ -1,38 +1,30 @@
 """What a tool call's arguments say, for the clients whose tools name them alike."""
 
-from msgspec import Struct
+from typing import Any
 
 from agent_record.facts import Call
+from agent_record.readers import diffs
 from agent_record.readers.base import skills_read
 
-_SHELLS = {"bash", "exec_command", "run_terminal_command", "shell", "shell_command"}
-_READERS = {"read", "read_file"}
-_SEARCHES = {"find", "glob", "grep"}
-_QUESTIONS = {"ask", "ask_user_question", "request_user_input"}
+_SHELLS = {
+    "bash", "exec_command", "powershell", "run_shell_command", "run_terminal_command", "shell",
+    "shell_command",
+}  # fmt: skip
+_READERS = {"read", "read_file", "view"}
+_WRITERS = {"create", "write", "write_file"}
+_EDITORS = {"edit", "multiedit", "replace", "search_replace", "str_replace"}
+_PATCHERS = {"apply_patch", "patch"}
+_SEARCHES = {"find", "glob", "grep", "grep_search", "rg", "search_file_content"}
+_SKILLS = {"activate_skill", "skill"}
+_QUESTIONS = {
+    "ask", "ask_user", "ask_user_question", "exit_plan_mode", "question", "request_user_input",
+}  # fmt: skip
+_FILE_TOOLS = _READERS | _WRITERS | _EDITORS | _PATCHERS
 
-
-class ToolInput(Struct, gc=False):
-    """Anyone can add a tool, so any of these can hold any type."""
-
-    command: object = None
-    cmd: object = None
-    path: object = None
-    file_path: object = None
-    target_file: object = None
-    target_directory: object = None
-    pattern: object = None
-    url: object = None
-    query: object = None
-    description: object = None
-    task_name: object = None
-    code: object = None
-    input: object = None
-    agent_type: object = None
-    subagent_type: object = None
-    data: object = None
-    op: object = None
-    ids: object = None
-    task_ids: object = None
+_PATHS = (
+    "path", "file_path", "filePath", "absolute_path", "target_file", "target_directory", "dir_path",
+)  # fmt: skip
+_DETAILS = ("pattern", "url", "query", "description", "task_name", "code", "command")
 
 
 def first_text(*values: object) -> str | None:
@@ -42,28 +34,53 @@ def first_text(*values: object) -> str | None:
     return None
 
 
-def tool_call(key: str, at: int, call_id: str, name: str, given: object) -> Call:
-    call = Call(key, at, call_id, name, asks_owner=name in _QUESTIONS)
-    if not isinstance(given, ToolInput):
-        return call
+def named(given: object, *names: str) -> str | None:
+    """The first of these fields that holds text. Anyone can add a tool, with any types."""
+    return first_text(*map(given.get, names)) if isinstance(given, dict) else None
+
+
+def tool_call(key: str, at: int, call_id: str, name: str, given: Any) -> Call:
+    """`given` is the arguments as decoded JSON, or as text for a tool that takes text."""
+    call = Call(key, at, call_id, name, input=given)
     if name in _SHELLS:
-        call.detail = first_text(given.command, given.cmd)
+        call.detail = named(given, "command", "cmd")
         call.shell = call.detail is not None
         return call
+    if name in _SKILLS and (skill := named(given, "skill", "name", "id")):
+        call.target, call.skills, call.how = skill, (skill,), "model"
+        return call
     if name not in _SEARCHES:
-        call.target = first_text(
-            given.path, given.file_path, given.target_file, given.target_directory
-        )
-    if name in _READERS:
-        call.skills = skills_read(call.target)
-    call.detail = first_text(
-        given.pattern,
-        given.url,
-        given.query,
-        given.description,
-        given.task_name,
-        given.code,
-        given.command,
-    )
-    call.agent_type = first_text(given.agent_type, given.subagent_type)
+        call.target = named(given, *_PATHS)
+    call.detail = named(given, *_DETAILS)
+    if name in _FILE_TOOLS:
+        _describe_file_call(call, given)
+    else:
+        call.agent_type = named(given, "agent_type", "subagent_type")
+        call.asks_owner = name in _QUESTIONS
+    return call
+
+
+def _describe_file_call(call: Call, given: Any) -> None:
+    path = call.target
+    call.is_instant = "://" not in (path or "")  # some of these tools also fetch
+    if call.name in _READERS:
+        call.skills = skills_read(path)
+    elif path is None:
+        if patch := first_text(given) or named(given, "input", "patchText", "patch"):
+            with_patch(call, patch)
+    elif call.name in _EDITORS:
+        call.diff = diffs.asked_for(path, given)
+    else:
+        call.diff = diffs.written(path, named(given, "content", "file_text") or "")
+
+
+def with_patch(call: Call, patch: str) -> Call:
+    call.diff = diffs.from_patch(patch)
+    return with_files(call, diffs.patched_files(patch))
+
+
+def with_files(call: Call, paths: list[str]) -> Call:
+    call.target = paths[0] if paths else None
+    call.detail = "\n".join(paths) if len(paths) > 1 else None
+    call.is_instant = True
     return call

@@ -43,9 +43,13 @@ def _binary_in(block: dict[str, Any]) -> str | None:
     if isinstance(url := block.get("image_url"), str) and url.startswith("data:"):
         heading, _, data = url.partition(",")
         kind = heading.removeprefix("data:").partition(";")[0]
-    if not (isinstance(data, str) and isinstance(kind, str)):
+    return base64_binary(kind, data)
+
+
+def base64_binary(media_type: object, data: object) -> str | None:
+    if not (isinstance(data, str) and isinstance(media_type, str)):
         return None
-    return binary(kind, len(data) * 3 // 4 - data[-2:].count("="))
+    return binary(media_type, len(data) * 3 // 4 - data[-2:].count("="))
 
 
 def follow(result: Result, folder: Path, *names: str) -> bool:

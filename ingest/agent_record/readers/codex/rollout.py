@@ -1,11 +1,12 @@
 """A rollout: one Codex thread, legacy or paginated."""
 
+import html
 import re
 from typing import Any
 
 from msgspec import field
 
-from agent_record.facts import Compaction, Prompt, Say, Skill, Thread
+from agent_record.facts import Compaction, Injection, Prompt, Say, Skill, Thinking, Thread
 from agent_record.readers.base import (
     INTERRUPTED,
     QUEUED_WITHIN_MS,
@@ -13,9 +14,11 @@ from agent_record.readers.base import (
     Reading,
     Unreadable,
     began_before,
+    hashed_key,
 )
 from agent_record.readers.codex.calls import Calls
 from agent_record.readers.codex.history import History
+from agent_record.readers.codex.outputs import AgentReport
 from agent_record.readers.codex.responses import Responses
 from agent_record.readers.codex.shapes import (
     Item,
@@ -27,25 +30,38 @@ from agent_record.readers.codex.shapes import (
     embedded,
     text_of,
 )
-from agent_record.readers.codex.tools import AgentReport
+from agent_record.readers.tool_input import named
+from agent_record.text.content import skill_hash, text_size
 from agent_record.times import to_ms
 
-_CALLS = {"function_call", "custom_tool_call", "local_shell_call"}
-_OUTPUTS = {"function_call_output", "custom_tool_call_output"}
-_THOUGHTS = {"reasoning", "web_search_call", "tool_search_call", "image_generation_call"}
+_CALLS = {"function_call", "custom_tool_call", "local_shell_call", "tool_search_call"}
+_OUTPUTS = {"function_call_output", "custom_tool_call_output", "tool_search_output"}
+_HOSTED = {"web_search_call", "image_generation_call"}
+_TOOL_EVENTS = {
+    "exec_command_end", "patch_apply_end", "mcp_tool_call_end", "web_search_end",
+    "view_image_tool_call", "image_generation_end",
+}  # fmt: skip
+_TOOL_ITEMS = {
+    "CommandExecution", "FileChange", "McpToolCall", "DynamicToolCall", "WebSearch", "ImageView",
+    "ImageGeneration",
+}  # fmt: skip
 _LINES = {"session_meta", "turn_context", "response_item", "event_msg", "compacted"}
 # Bookkeeping, and what repeats another line.
 _SKIPPED = frozenset(
     """world_state inter_agent_communication_metadata additional_tools ghost_snapshot compaction
-    tool_search_output agent_message agent_reasoning agent_reasoning_raw_content context_compacted
+    agent_message agent_reasoning agent_reasoning_raw_content context_compacted
     thread_settings_applied thread_rolled_back thread_name_updated entered_review_mode
     exited_review_mode collab_close_end collab_waiting_end collab_agent_interaction_end
-    web_search_end view_image_tool_call error AgentMessage Reasoning Plan
-    ContextCompaction WebSearch ImageView""".split()  # noqa: SIM905
+    dynamic_tool_call_request dynamic_tool_call_response thread_goal_updated error AgentMessage
+    Reasoning Plan ContextCompaction EnteredReviewMode ExitedReviewMode""".split()  # noqa: SIM905
 )
 _INSTRUCTIONS = ("# AGENTS.md instructions", "<environment_context>", "<user_instructions>")
-_EDITOR_WRAPPER = re.compile(
-    r"# (?:Context from my|Files mentioned).*?^## My request.*?:\s*", re.M | re.S
+_INJECTED = re.compile(r"# AGENTS\.md instructions|<(?!image\b)[\w ]+[>=]")
+_EDITOR_WRAPPER = re.compile(r"\s*# .*?^## My request[^:\n]*:\s*", re.M | re.S)
+_GOAL = re.compile(
+    r'<(?:codex_internal_context source="goal"|goal_context)>.*?'
+    r"<((?:untrusted_)?objective)>\s*(.*?)\s*</\1>",
+    re.S,
 )
 _SKILL = re.compile(r"<skill>\s*<name>(?:[^<]*:)?([^<]+)</name>")
 _SHELL_ESCAPE = re.compile(r"<user_shell_command>\s*<command>\n?(.*?)\n?</command>", re.S)
@@ -72,6 +88,8 @@ class RolloutReader(Reader[Line]):
     steerable: bool = False  # a prompt now would be one typed while the turn ran
     idle_since: int | None = None
     turn_was_queued: bool = False
+    unanswered: tuple[str, int] | None = None  # the hash and time of the last prompt
+    goal: str | None = None  # the hash of its objective
 
     @staticmethod
     def recognises(line: dict[str, Any]) -> bool:
@@ -96,6 +114,7 @@ class RolloutReader(Reader[Line]):
             self._usage(self.responses.usage_in_record(payload), at, out)
         elif kind == "turn_context":
             self.responses.model = payload.model or self.responses.model
+            self.calls.never_asks = payload.approval_policy == "never"
             self.responses.usage_came_first = False
             self.steerable &= self.history.turn is not None
         elif kind == "compacted":
@@ -167,10 +186,11 @@ class RolloutReader(Reader[Line]):
             self._start_turn(event.turn_id, at, out)
         elif kind in ("task_complete", "turn_complete", "turn_aborted"):
             self._end_turn(event, at, out)
-        elif kind in ("exec_command_end", "patch_apply_end"):
+        elif kind in _TOOL_EVENTS:
             self.calls.ran(event, event.call_id or "", at, at, history, out)
-        elif kind == "mcp_tool_call_end":
-            self.calls.mcp_answered(event)
+        elif kind == "sub_agent_activity":
+            if event.kind == "started":
+                self.calls.spawned(event.agent_thread_id, event.event_id, at, out)
         elif kind == "collab_agent_spawn_end":
             self.calls.spawned(event.new_thread_id, event.call_id, at, out)
         else:
@@ -178,7 +198,7 @@ class RolloutReader(Reader[Line]):
 
     def _item(self, event: Payload, item: Item, at: int, out: Reading) -> None:
         kind, history = item.type, self.history
-        if kind in ("CommandExecution", "FileChange", "McpToolCall"):
+        if kind in _TOOL_ITEMS:
             if item.source != "user_shell":
                 began = began_before(at, event.started_at_ms)
                 self.calls.ran(item, item.id or "", began, at, history, out)
@@ -196,6 +216,7 @@ class RolloutReader(Reader[Line]):
 
     def _response_item(self, line: Line, item: Payload, at: int, out: Reading) -> None:
         kind, history = item.type, self.history
+        self.unanswered = None
         if kind in _OUTPUTS:
             self.responses.answered = self.responses.open is not None
             self.working = self.steerable = True
@@ -203,15 +224,24 @@ class RolloutReader(Reader[Line]):
         elif kind in _CALLS:
             self.responses.output(at, item.call_id or "", history, out)
             self.calls.start(item, at, history, out)
-        elif kind in _THOUGHTS:
+            if item.name == "create_goal":
+                self.goal = hashed_key(named(embedded(item.arguments, dict), "objective"))
+        elif kind in _HOSTED:
+            self.responses.output(at, "", history, out)
+            self.calls.hosted(item, at, history, out)
+        elif kind == "reasoning":
             self.responses.output(at, item.encrypted_content or "", history, out)
+            if text := text_of(item.content) or text_of(item.summary):
+                out.add(Thinking(history.key("thought", text), at, text))
         elif kind == "agent_message":
             self._from_agent(item, at, out)
         elif kind != "message":
             self._skip(kind, out, "response_item/")
-        elif item.role == "user":
-            self._injected(text_of(item.content), at, out)
-        elif item.role == "assistant":
+        elif item.role != "assistant":
+            text = text_of(item.content)
+            if item.role != "user" or _INJECTED.match(text):
+                self._injected(text, at, out)
+        else:
             text = text_of(item.content)
             self.responses.output(at, text, history, out)
             if line.metadata is None or not line.metadata.compaction_output:
@@ -248,7 +278,7 @@ class RolloutReader(Reader[Line]):
             out.thread.failed |= event.error is not None and not history.copying
         elif event.type == "turn_aborted" and event.reason in (None, "interrupted"):
             out.add(Prompt(history.key("interrupt"), at, "interrupt", INTERRUPTED))
-        history.turn = None
+        history.turn = self.unanswered = None
         self.calls.aborted.clear()
         self.working = False
         self._rest(at)
@@ -264,36 +294,53 @@ class RolloutReader(Reader[Line]):
         return 0 <= at - idle_since <= QUEUED_WITHIN_MS
 
     def _typed(self, text: str, at: int, out: Reading) -> None:
+        last, self.unanswered = self.unanswered, (hashed_key(text), at)
+        if last and last[0] == hashed_key(text) and at - last[1] <= QUEUED_WITHIN_MS:
+            return  # some versions write a review's prompt twice
         self.responses.close(out)
         history = self.history
         queued = self.steerable or self.turn_was_queued or self._follows_at_once(at)
         history.note_prompt(text)
         key = history.key("prompt", text)
         if wrapper := _EDITOR_WRAPPER.match(text):
-            text = text[wrapper.end() :]
+            text = text[wrapper.end() :] or text
         out.add(Prompt(key, at, "typed", text, key, history.turn, queued))
         self.opened = self.working = True
         self.steerable |= history.turn is not None
         self.turn_was_queued = False
 
     def _injected(self, text: str, at: int, out: Reading) -> None:
-        """A message with the user's role. What was typed is read from the event that repeats it."""
+        """A message of the client's. What was typed is read from the event that repeats it."""
         history = self.history
-        if text.startswith(_INSTRUCTIONS):
+        if goal := _GOAL.match(text):
+            self._pursue(html.unescape(goal[2]), at, out)
+        elif text.startswith(_INSTRUCTIONS):
             if not self.opened and (history.copying or not self.subagent):
                 key = history.key("instructions")
                 out.add(Prompt(key, at, "instructions", None, key, history.turn))
                 self.opened = True
         elif skill := _SKILL.match(text):
-            out.add(Skill(history.key("skill", skill[1]), at, skill[1], "user"))
+            body = text.partition("</path>")[2].removesuffix("</skill>")
+            out.add(Skill(history.key("skill", skill[1]), at, skill[1], "user", skill_hash(body)))
         elif escape := _SHELL_ESCAPE.match(text):
             typed = f"!{escape[1]}"
-            out.add(Prompt(history.key("escape", typed), at, "local", typed))
+            out.add(Prompt(history.key("escape", typed), at, "local", typed, size=0))
         elif text.startswith("<subagent_notification>"):
             report = embedded(text[text.find("{") : text.rfind("}") + 1], AgentReport)
             if report is not None:
                 states = {report.agent_id or report.agent_path or "/": report.status}
                 self.calls.note_states(states, at, out)
+        if self.opened:
+            out.add(Injection(history.key("injected", text), at, text_size(text)))
+
+    def _pursue(self, objective: str, at: int, out: Reading) -> None:
+        """A goal is typed once, and then given again whenever the agent stops short of it."""
+        known, self.goal = self.goal, hashed_key(objective)
+        if known != self.goal:
+            self._typed(objective, at, out)
+        elif not self.working:
+            out.add(Prompt(self.history.key("notice"), at, "notice"))
+        self.working = True
 
     def _from_agent(self, message: Payload, at: int, out: Reading) -> None:
         """A brief from the agent above, or a report from one below."""
@@ -305,5 +352,7 @@ class RolloutReader(Reader[Line]):
                     text += part.encrypted_content
             out.add(Prompt(history.key("brief"), at, "typed", text or None))
         elif not self.working:
-            out.add(Prompt(history.key("notice"), at, "notice"))
+            out.add(Prompt(history.key("notice"), at, "notice", size=text_size(text)))
+        else:
+            out.add(Injection(history.key("injected", text), at, text_size(text)))
         self.working = True

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any, TypeVar
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, field
 
 from agent_record.facts import Count, Milliseconds
 
@@ -51,24 +51,35 @@ class Git(Struct):
     branch: str | None = None
 
 
-class Action(Struct):
-    command: list[str] | None = None
-
-
-class Output(Struct):
+class Change(Struct, gc=False):
+    type: str | None = None
     content: str | None = None
-    success: bool | None = None
+    unified_diff: str | None = None
+    move_path: str | None = None
 
 
-class McpAnswer(Struct, rename="camel"):
+class Invocation(Struct, gc=False):
+    server: str | None = None
+    tool: str | None = None
+    arguments: Any = None
+
+
+class McpResult(Struct, rename="camel", gc=False):
+    """An item holds the answer itself. An event holds it under `Ok`, or else has an `Err`."""
+
+    content: Any = None
+    structured_content: Any = None
     is_error: bool | None = None
+    ok: "McpResult | None" = field(default=None, name="Ok")
+    err: Any = field(default=None, name="Err")
 
 
-class McpResult(Struct, rename="pascal"):
-    ok: McpAnswer | None = None  # else there is an `Err`
+class Duration(Struct, gc=False):
+    secs: Count = 0
+    nanos: Count = 0
 
 
-class Item(Struct, gc=False):
+class Item(Invocation, gc=False):
     """A paginated file's item. A legacy file's `…_end` events have the same fields."""
 
     type: str = ""
@@ -79,8 +90,19 @@ class Item(Struct, gc=False):
     command: list[str] | str | None = None
     exit_code: int | None = None
     aggregated_output: str | None = None
+    stdout: str | None = None
     stderr: str | None = None
-    changes: dict[str, Part] | None = None
+    duration: Duration | float | None = None
+    changes: dict[str, Change] | None = None
+    invocation: Invocation | None = None
+    result: McpResult | str | None = None
+    error: object = None
+    content_items: Any = None
+    action: Any = None
+    query: str | None = None
+    results: Any = None
+    revised_prompt: str | None = None
+    path: str | None = None
     kind: str | None = None
     agent_thread_id: str | None = None
     agents_states: object = None
@@ -97,24 +119,25 @@ class Payload(Item, gc=False):
     cwd: str | None = None
     git: Git | None = None
     model: str | None = None
+    approval_policy: object = None
     # response_item
     role: str | None = None
     phase: str | None = None
     encrypted_content: str | None = None
     call_id: str | None = None
     name: str | None = None
-    arguments: object = None
+    namespace: str | None = None
     input: str | None = None
-    action: Action | None = None
-    output: str | list[Part] | Output | None = None
+    output: Any = None
+    tools: Any = None
+    summary: list[Part] | str | None = None
     # event_msg and token_usage_record
     turn_id: str | None = None
     message: str | None = None
     reason: str | None = None
-    error: object = None
     item: Item | None = None
     started_at_ms: Milliseconds | None = None
-    result: McpResult | str | None = None
+    event_id: str | None = None
     new_thread_id: str | None = None
     info: Counters | None = None
     usage: Usage | None = None
@@ -133,10 +156,10 @@ class Line(Struct, gc=False):
     metadata: Metadata | None = None
 
 
-def text_of(content: str | list[Part] | Output | None) -> str:
+def text_of(content: str | list[Part] | None) -> str:
     if isinstance(content, list):
         return "\n".join([part.text for part in content if part.text])
-    return (content.content if isinstance(content, Output) else content) or ""
+    return content or ""
 
 
 def embedded(text: Any, shape: type[ShapeT]) -> ShapeT | None:

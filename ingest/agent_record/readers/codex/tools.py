@@ -1,141 +1,94 @@
-"""What a Codex call asked for and how it ended. No field says so: both are read from text."""
+"""What a Codex call asked for."""
 
 import re
 import shlex
-from collections.abc import Iterator
+from typing import Any
 
-from msgspec import Struct
-
-from agent_record.facts import Call, Result
+from agent_record.facts import Call
+from agent_record.readers import diffs
 from agent_record.readers.base import skills_read
-from agent_record.readers.codex.shapes import Item, Payload, embedded
-from agent_record.readers.tool_input import ToolInput, first_text, tool_call
+from agent_record.readers.codex.outputs import RUNS_A_PROCESS
+from agent_record.readers.codex.shapes import Change, Item, Payload, embedded
+from agent_record.readers.tool_input import tool_call, with_files, with_patch
 
-_RUNS_A_PROCESS = {"apply_patch", "exec_command", "shell", "shell_command", "write_stdin"}
 _SHELL = re.compile(r"(?:^|[/\\])(?:(?:ba|z|da|k|fi)?sh|pwsh|powershell|cmd)(?:\.exe)?$", re.I)
 _RUN_FLAG = re.compile(r"-[il]*c|-command|/c", re.I)
-_PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+?)\r?$", re.M)
 _FILE_PRINTER = re.compile(
     r"(?:^|[;&|\n(])\s*(?:\S*/)?(?:awk|bat|cat|gc|get-content|head|less|more|nl|sed|tail|type)\s"
     r"""((?:'[^'\n]*'|"[^"\n]*"|[^;&|\n>'"])*)""",
     re.I,
 )
 _WORD = re.compile(r"""'([^']*)'|"([^"]*)"|([^\s)]+)""")
-_EXIT_CODE = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d+)\r?$", re.M)
-_NEVER_RAN = ("aborted", "execution error", "failed to parse function arguments", "unsupported ")
-
-
-class _Exit(Struct):
-    exit_code: int | None = None
-
-
-class _JsonOutput(Struct):
-    output: str = ""
-    metadata: _Exit | None = None
-
-
-class AgentReport(Struct):
-    """What `spawn_agent`, `wait` and `close_agent` return, and what a notification holds."""
-
-    agent_id: str | None = None
-    agent_path: str | None = None
-    status: object = None
+_BUILT_IN = {"local_shell_call": "shell", "tool_search_call": "tool_search"}
 
 
 def direct_call(key: str, at: int, call_id: str, asked: Payload) -> Call:
-    name = asked.name or "shell"
-    if asked.action is not None:
-        return _with_command(Call(key, at, call_id, name), asked.action.command)
-    if asked.input is not None:
-        if name == "apply_patch":
-            return _with_files(Call(key, at, call_id, name), _PATCHED_FILE.findall(asked.input))
-        return Call(key, at, call_id, name, detail=asked.input)
-    given = embedded(asked.arguments, ToolInput)
+    name = asked.name or _BUILT_IN.get(asked.type, "shell")
+    if asked.namespace and asked.namespace.startswith("mcp"):
+        name = f"{asked.namespace.rstrip('_')}__{name.lstrip('_')}"
+    given: Any = asked.action or asked.input or asked.arguments
+    if type(asked.arguments) is str:
+        given = embedded(given, dict) or given
     call = tool_call(key, at, call_id, name, given)
-    call.awaits_agents = name == "wait_agent" or (name == "wait" and bool(given and given.ids))
-    if given is None or name not in _RUNS_A_PROCESS:
-        return call
-    if isinstance(given.input, str):
-        return _with_files(call, _PATCHED_FILE.findall(given.input))
-    return _with_command(call, call.detail or given.command)
+    if asked.input is not None and name != "apply_patch":
+        call.detail = asked.input
+    elif isinstance(given, dict):
+        call.awaits_agents = name == "wait_agent" or (name == "wait" and bool(given.get("ids")))
+        if name in RUNS_A_PROCESS and not call.is_instant:
+            _with_command(call, call.detail or given.get("command"))
+    return call
+
+
+def polled(call: Call) -> str | None:
+    """The process or script that a call waits for, or types into."""
+    kind = {"write_stdin": "session", "wait": "cell"}.get(call.name)
+    number = call.input.get(f"{kind}_id") if kind and isinstance(call.input, dict) else None
+    return f"{kind} {number}" if isinstance(number, int | str) else None
 
 
 def nested_call(key: str, at: int, call_id: str, item: Item) -> Call:
-    """A command or patch that a script ran."""
-    if item.command is None:
-        return _with_files(Call(key, at, call_id, "apply_patch"), list(item.changes or ()))
-    return _with_command(Call(key, at, call_id, "exec_command"), item.command)
+    """What a script ran."""
+    if item.command is not None:
+        call = _with_command(Call(key, at, call_id, "exec_command"), item.command)
+        call.input = {"cmd": call.detail or item.command}
+        return call
+    if item.changes is not None:
+        call = Call(key, at, call_id, "apply_patch", diff=applied(item.changes))
+        return with_files(call, list(item.changes))
+    if (asked := item.invocation or item).tool:
+        name = f"mcp__{asked.server}__{asked.tool}" if asked.server else asked.tool
+        return tool_call(key, at, call_id, name, asked.arguments)
+    if item.path:
+        return tool_call(key, at, call_id, "view_image", {"path": item.path})
+    return hosted_call(key, at, call_id, item)
 
 
-def nested_result(key: str, at: int, call_id: str, item: Item) -> Result:
-    if item.status == "declined":
-        return Result(key, at, call_id, "refused", code="user-rejected")
-    if item.exit_code or item.status == "failed":
-        error = _exit_error(item.exit_code, item.aggregated_output or item.stderr or "")
-        return Result(key, at, call_id, "failed", error or None)
-    return Result(key, at, call_id)
+def hosted_call(key: str, at: int, call_id: str, item: Item) -> Call:
+    """A tool that the model's provider runs."""
+    if item.type.lower().startswith("image"):
+        given = {"description": item.revised_prompt}
+        return tool_call(key, at, call_id, "image_generation", given)
+    return tool_call(key, at, call_id, "web_search", item.action or {"query": item.query})
 
 
-def direct_result(key: str, at: int, call_id: str, name: str, output: str) -> Result:
-    error = _error(name, output)
-    if error is None:
-        return Result(key, at, call_id)
-    if output.startswith(("patch rejected", "exec command rejected")) or (
-        output.startswith(("Script failed", f"{name} failed")) and "Rejected(" in error
-    ):
-        code = "user-rejected" if "rejected by user" in error else "permission-rule"
-        return Result(key, at, call_id, "refused", error, code)
-    return Result(key, at, call_id, "failed", error)
-
-
-def errored_agents(states: object) -> Iterator[tuple[str, str | None]]:
-    """Each thread that a map of subagents' states shows to have failed, with its error."""
-    for child, state in states.items() if isinstance(states, dict) else ():
-        # Later versions name a subagent by its path, which is not an id.
-        if isinstance(state, dict) and "errored" in state and not child.startswith("/"):
-            yield child, first_text(state["errored"])
-
-
-def _error(name: str, output: str) -> str | None:
-    if name in ("exec", "wait") and output.startswith("Script failed"):
-        return output.rpartition("Script error:\n")[2]
-    if output.startswith((f"{name} failed", *_NEVER_RAN)):
-        return output
-    if name == "spawn_agent" and not output.lstrip().startswith("{"):
-        return output
-    if name not in _RUNS_A_PROCESS:
-        return None
-    if output.startswith(("apply_patch verification", "patch rejected", "exec command rejected")):
-        return output
-    if output.startswith("{"):
-        ran = embedded(output, _JsonOutput)
-        if ran and ran.metadata and ran.metadata.exit_code:
-            return _exit_error(ran.metadata.exit_code, ran.output)
-        return None
-    # Some versions open with the command, which can hold any line.
-    start = max(output.find("\nChunk ID: "), 0) if output.startswith("Command: ") else 0
-    end = 0 if output.startswith("Output:") else output.find("\nOutput:", start)
-    found = _EXIT_CODE.search(output, start, len(output) if end < 0 else end)
-    if found is None or found[1] == "0":
-        return None
-    return _exit_error(found[1], "" if end < 0 else output[end + len("\nOutput:\n") :])
-
-
-def _exit_error(code: int | str | None, output: str) -> str:
-    return f"Exit code {code}\n{output}".rstrip() if code else output
-
-
-def _with_files(call: Call, paths: list[str]) -> Call:
-    call.target = paths[0] if paths else None
-    call.detail = "\n".join(paths) if len(paths) > 1 else None
-    return call
+def applied(changes: dict[str, Change]) -> str:
+    found = []
+    for path, change in changes.items():
+        if change.type == "add":
+            found.append(diffs.written(path, change.content or "", is_new=True))
+        elif change.type == "delete":
+            found.append(diffs.deleted(path, change.content or ""))
+        else:
+            hunks = (change.unified_diff or "").partition("\n\nMoved to: ")[0]
+            found.append(diffs.file_diff(path, change.move_path or path, hunks))
+    return "".join(found)
 
 
 def _with_command(call: Call, command: object) -> Call:
     if isinstance(command, list):
         argv = [str(word) for word in command]
         if len(argv) == 2 and argv[0] == "apply_patch":
-            return _with_files(call, _PATCHED_FILE.findall(argv[1]))
+            return with_patch(call, argv[1])
         wrapped = len(argv) > 2 and _SHELL.search(argv[0]) and _RUN_FLAG.fullmatch(argv[-2])
         command = argv[-1] if wrapped else shlex.join(argv)
     if command and isinstance(command, str):

@@ -1,21 +1,38 @@
 """The parts of a Grok session's files that are read."""
 
+from datetime import datetime
 from typing import Any
 
-from msgspec import Struct, field
+from msgspec import Raw, Struct, field
 
 from agent_record.facts import Count
-from agent_record.readers.tool_input import ToolInput
+from agent_record.readers.tool_output import base64_binary, output_text
+
+
+class Replacement(Struct, gc=False):
+    old_string: str = ""
+    new_string: str = ""
+    old_line: int | None = None
+    new_line: int | None = None
+    line_prefix: str = ""
+    context_before: str = ""
+    context_after: str = ""
 
 
 class Shown(Struct, rename={"text": "displayText", "skill": "displayAsSkill"}, gc=False):
     text: str | None = None
     skill: bool = False
     bash_command: str | None = None
+    details: list[Replacement] | None = None
 
 
-class Block(Struct, gc=False):
+class Block(Struct, rename="camel", gc=False):
     text: str | None = None
+    data: object = None
+    mime_type: str | None = None
+    path: str | None = None  # of an edited file
+    old_text: str | None = None
+    new_text: str | None = None
     content: "Block | None" = None
     shown: Shown | None = field(default=None, name="_meta")
 
@@ -40,6 +57,9 @@ class ToolOutput(Struct, gc=False):
     timed_out: object = None
     subagent_id: object = None
     text: object = None
+    output_for_prompt: object = None
+    truncated: object = None
+    output_file: object = None
 
 
 class Usage(Struct, rename="camel"):
@@ -57,8 +77,8 @@ class Update(Struct, gc=False):
     marks: Marks | None = field(default=None, name="_meta")
     content: Block | list[Block] | str | None = None
     call_id: str | None = field(default=None, name="toolCallId")
-    given: ToolInput | str | list[Any] | None = field(default=None, name="rawInput")
-    output: ToolOutput | str | list[Any] | None = field(default=None, name="rawOutput")
+    given: Any = field(default=None, name="rawInput")
+    output: Raw = field(default=Raw(), name="rawOutput")  # each update can repeat all of it
     title: str | None = None
     status: object = None
     stop_reason: str | None = None
@@ -87,6 +107,13 @@ class Line(Struct, gc=False):
     params: Params | None = None
 
 
+class Permission(Struct, gc=False):
+    """A line of events.jsonl."""
+
+    ts: datetime
+    wait_ms: Count
+
+
 class Place(Struct):
     cwd: str | None = None
 
@@ -105,3 +132,12 @@ class SubagentMeta(Struct):
     subagent_type: str | None = None
     description: str | None = None
     status: str | None = None
+
+
+def text_of(update: Update) -> str:
+    if isinstance(update.content, list):
+        blocks = [block.content or block for block in update.content]
+        return output_text(
+            [block.text or base64_binary(block.mime_type, block.data) for block in blocks]
+        )
+    return (update.content.text if isinstance(update.content, Block) else update.content) or ""

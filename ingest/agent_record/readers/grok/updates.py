@@ -1,17 +1,18 @@
 """updates.jsonl, a session's transcript, with the summary and subagent files beside it."""
 
-import re
 from typing import Any
 from urllib.parse import unquote
+
+from msgspec import field
 
 from agent_record.facts import (
     Compaction,
     Prompt,
     Response,
-    Result,
     Say,
     Skill,
     Spawn,
+    Thinking,
 )
 from agent_record.readers.base import (
     INTERRUPTED,
@@ -21,6 +22,7 @@ from agent_record.readers.base import (
     Unreadable,
     hashed_key,
 )
+from agent_record.readers.grok.calls import Calls
 from agent_record.readers.grok.shapes import (
     Block,
     Event,
@@ -29,11 +31,12 @@ from agent_record.readers.grok.shapes import (
     Shown,
     SubagentMeta,
     Summary,
-    ToolOutput,
     Update,
     Usage,
+    text_of,
 )
-from agent_record.readers.tool_input import ToolInput, first_text, tool_call
+from agent_record.readers.tool_input import first_text, tool_call
+from agent_record.text.content import text_size
 from agent_record.times import LATEST
 
 _SKIPPED = {
@@ -48,7 +51,6 @@ _SKIPPED = {
     "task_completed",
 }
 _DID_NOT_FINISH = ("failed", "error", "cancelled")
-_SUBAGENT_ID = re.compile(r"^subagent_id: (\S+)", re.M)
 _SAME_PROMPT_MS = 100  # a prompt cancelled before any reply leaves its index to the next
 
 
@@ -61,7 +63,7 @@ class GrokReader(Reader[Line]):
     turn: Response | None = None  # all of the running turn's responses: usage comes by the turn
     running: list[str] = []
     subagents_ended: list[str] = []
-    open_calls: dict[str, str] = {}
+    calls: Calls = field(default_factory=Calls)
     open_prompt: tuple[str, int, int] | None = None  # key, index and time: more blocks may come
     turn_began: int | None = None
     idle_since: int | None = None
@@ -73,6 +75,7 @@ class GrokReader(Reader[Line]):
 
     def start(self, out: Reading) -> None:
         out.copying = self.copying
+        self.calls.read_approvals(out)
 
     def read(self, line: Line, out: Reading) -> None:
         if line.params is None or line.params.update is None:
@@ -90,7 +93,9 @@ class GrokReader(Reader[Line]):
             if self.copying and thread.at is None:
                 thread.continues = event.event_id.rpartition("-")[0] or None
         else:
-            key = hashed_key(thread.id, at, update)
+            key = hashed_key(
+                thread.id, at, update.kind, update.call_id, update.child_session_id, text_of(update)
+            )
         self._update(update, event, key, at, out)
         out.saw(at)
 
@@ -123,13 +128,13 @@ class GrokReader(Reader[Line]):
     def _update(self, update: Update, event: Event, key: str, at: int, out: Reading) -> None:
         kind = update.kind
         if kind == "tool_call_update":
-            self._end_call(update, key, at, out)
+            self.calls.update(update, key, at, out)
         elif kind == "tool_call":
             self._start_call(update, key, at, out)
         elif kind in ("agent_message_chunk", "agent_thought_chunk"):
             self._responded(key, at, out)
-            if kind == "agent_message_chunk" and (text := _text(update)).strip():
-                out.add(Say(key, at, text))
+            if (text := text_of(update)).strip():
+                out.add((Say if kind == "agent_message_chunk" else Thinking)(key, at, text))
         elif kind == "user_message_chunk":
             self._user_message(update, event.event_id, key, at, out)
         elif kind == "turn_completed":
@@ -148,8 +153,8 @@ class GrokReader(Reader[Line]):
             if not is_second:
                 out.add(Compaction(key, at))
         elif kind == "task_backgrounded":
-            if update.tool_call_id in self.open_calls:
-                self.open_calls[update.tool_call_id] = ""
+            if call := self.calls.open.get(update.tool_call_id or ""):
+                call.is_backgrounded = True
         elif kind not in _SKIPPED:
             out.unknown_types[kind] += 1
 
@@ -158,7 +163,7 @@ class GrokReader(Reader[Line]):
     ) -> None:
         marks = update.marks or Marks()
         shown = (update.content.shown if isinstance(update.content, Block) else None) or Shown()
-        text = shown.text or _text(update)
+        text = shown.text or text_of(update)
         if self._continues_prompt(marks, text, at, out):
             return
         prompt = Prompt(key, at, "typed", text or None, event_id, queued=marks.interjection)
@@ -170,7 +175,7 @@ class GrokReader(Reader[Line]):
                 0 <= waited <= QUEUED_WITHIN_MS and self._summary(out).session_kind != "headless"
             )
         if marks.hide_from_scrollback:
-            prompt.origin, prompt.text = "notice", None
+            prompt.origin, prompt.text, prompt.size = "notice", None, text_size(text)
         elif shown.bash_command is not None:
             prompt.origin, prompt.text = "local", f"!{shown.bash_command}"
         elif shown.skill:
@@ -237,22 +242,12 @@ class GrokReader(Reader[Line]):
         name = (marks.tool.name if marks.tool else None) or update.title or "tool"
         self._responded(key, at, out)
         call = tool_call(key, at, update.call_id, name, update.given)
-        if isinstance(update.given, ToolInput) and isinstance(update.given.task_ids, list):
-            call.awaits_agents = any(task in self.running for task in update.given.task_ids)
-        out.add(call)
-        self.open_calls[update.call_id] = name
-        self._end_call(update, key, at, out)
-
-    def _end_call(self, update: Update, key: str, at: int, out: Reading) -> None:
-        if update.status not in ("completed", "failed") or update.call_id not in self.open_calls:
-            return
-        name = self.open_calls.pop(update.call_id)
-        result = Result(key, at, update.call_id)
-        out.add(_judged(result, name, update) if name else result)
-        if name == "spawn_subagent" and isinstance(output := update.output, ToolOutput):
-            named = _SUBAGENT_ID.search(first_text(output.text) or "")
-            if child := first_text(output.subagent_id, named and named[1]):
-                out.add(Spawn(key, at, child, call=update.call_id))
+        if isinstance(update.given, dict) and isinstance(
+            tasks := update.given.get("task_ids"), list
+        ):
+            call.awaits_agents = any(task in self.running for task in tasks)
+        self.calls.start(call, out)
+        self.calls.update(update, key, at, out)
 
     def _subagent(self, update: Update, key: str, at: int, out: Reading) -> None:
         child = update.child_session_id
@@ -269,33 +264,3 @@ class GrokReader(Reader[Line]):
             self.subagents_ended.append(child)
             if self.turn is not None:
                 self.turn.ended = max(at, self.turn.ended)
-
-
-def _text(update: Update) -> str:
-    if isinstance(update.content, list):
-        blocks = [block.content or block for block in update.content]
-        return "\n".join([block.text for block in blocks if block.text])
-    return (update.content.text if isinstance(update.content, Block) else update.content) or ""
-
-
-def _judged(result: Result, name: str, update: Update) -> Result:
-    """A command that exits with an error is still `completed`."""
-    output = update.output
-    if update.status == "failed":
-        text = _text(update)
-        result.outcome, result.error = "failed", text or None
-        if output is None and text.startswith(("User rejected", "User cancelled")):
-            result.outcome, result.code = "refused", "user-rejected"
-        elif output is None and "was not executed" in text:
-            result.outcome, result.code = "refused", "permission-rule"
-    elif isinstance(output, ToolOutput) and output.type != "BackgroundTaskStarted":
-        if output.timed_out:
-            cause = "Timed out"
-        elif output.signal:
-            cause = f"Stopped by signal {output.signal}"
-        elif output.exit_code and (name, output.exit_code) != ("grep", 1):
-            cause = f"Exit code {output.exit_code}"
-        else:
-            return result
-        result.outcome, result.error = "failed", f"{cause}\n{_text(update)}".rstrip()
-    return result

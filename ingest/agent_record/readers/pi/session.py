@@ -6,7 +6,17 @@ from typing import Any
 
 from msgspec import Struct
 
-from agent_record.facts import Call, Compaction, Prompt, Response, Say, Skill, Thread
+from agent_record.facts import (
+    Call,
+    Compaction,
+    Injection,
+    Prompt,
+    Response,
+    Say,
+    Skill,
+    Thinking,
+    Thread,
+)
 from agent_record.readers.base import (
     INTERRUPTED,
     Reader,
@@ -18,6 +28,8 @@ from agent_record.readers.base import (
 from agent_record.readers.pi import tools
 from agent_record.readers.pi.shapes import Details, Entry, Message, Usage, text_of
 from agent_record.readers.tool_input import first_text
+from agent_record.readers.tool_output import output_text
+from agent_record.text.content import skill_hash, text_size
 from agent_record.times import to_ms
 
 _SIDE_WORK = {"compaction", "branch_summary", "usage", "model_usage"}
@@ -32,9 +44,13 @@ _SKIPPED = {
     "thinking_level_change",
     "ttsr_injection",
 }
-_SKIPPED_ROLES = {"system", "developer", "custom", "hookMessage", "fileMention", "pythonExecution"}
+_INJECTED_ROLES = {"developer", "custom", "hookMessage"}
+_SKIPPED_ROLES = {"system", "fileMention", "pythonExecution"}
 _SESSION_NAME = re.compile(r"\d{4}-\d\d-\d\dT[\d-]+Z_([^/\\]+?)(?:\.jsonl[^/\\]*)?(?=[/\\]|$)")
-_SKILL_BLOCK = re.compile(r'<skill name="([^"]+)"[^>]*>\n.*?\n</skill>(?:\n\n|\s*$)', re.S)
+_SKILL_BLOCK = re.compile(
+    r'<skill name="([^"]+)"[^>]*>\n(?:References are relative .*?\n)?(.*?)\n</skill>(?:\n\n|\s*$)',
+    re.S,
+)
 
 
 class OpenCall(Struct, array_like=True, gc=False):
@@ -181,7 +197,10 @@ class PiReader(Reader[Entry]):
         elif role == "user":
             self._prompt(message, entry_id, key, at, out)
         elif role == "bashExecution":
-            out.add(Prompt(key, at, "local", f"!{message.command or ''}", entry_id))
+            size = 0 if message.exclude_from_context else text_size(output_text(message.output))
+            out.add(Prompt(key, at, "local", f"!{message.command or ''}", entry_id, size=size))
+        elif role in _INJECTED_ROLES:
+            out.add(Injection(key, at, text_size(text_of(message.content))))
         elif role not in _SKIPPED_ROLES:
             out.unknown_types[f"message/{role}"] += 1
 
@@ -191,38 +210,48 @@ class PiReader(Reader[Entry]):
         if message.attribution:
             out.thread.client = "omp"
         if (message.attribution == "agent" or message.synthetic) and out.thread.name is None:
-            return out.add(Prompt(key, at, "notice"))
+            return out.add(Prompt(key, at, "notice", size=text_size(text_of(message.content))))
         typed_at = began_before(at, message.timestamp)
         queued = bool(message.steering) or typed_at < self.busy_until
         text = text_of(message.content)
         if skill := _SKILL_BLOCK.match(text):
             typed = f"/skill:{skill[1]} {text[skill.end() :]}".rstrip()
-            self._typed_skill(Prompt(key, typed_at, "command", typed, entry_id), skill[1], out)
+            prompt = Prompt(key, typed_at, "command", typed, entry_id, size=text_size(text))
+            self._typed_skill(prompt, skill[1], skill[2], out)
         else:
             out.add(Prompt(key, typed_at, "typed", text, entry_id, queued=queued))
 
-    def _typed_skill(self, prompt: Prompt, name: str, out: Reading) -> None:
+    def _typed_skill(self, prompt: Prompt, name: str, body: str, out: Reading) -> None:
         out.add(prompt)
-        out.add(Skill(prompt.key, prompt.at, name, "user"))
+        out.add(Skill(prompt.key, prompt.at, name, "user", skill_hash(body)))
 
     def _custom_message(self, entry: Entry, key: str, at: int, out: Reading) -> None:
         details = entry.details if isinstance(entry.details, Details) else Details()
+        text = output_text(entry.content)
+        size = text_size(text)
         if entry.custom_type == "skill-prompt" and (name := first_text(details.name)):
             typed = first_text(details.prompt) or f"/skill:{name} {details.args or ''}".rstrip()
-            self._typed_skill(Prompt(key, at, "command", typed, entry.id), name, out)
+            body = text.partition("\n\n")[2].rpartition("\n---\n\n[Skill directory")[0] or text
+            self._typed_skill(
+                Prompt(key, at, "command", typed, entry.id, size=size), name, body, out
+            )
         elif entry.custom_type == "async-result":
-            out.add(Prompt(key, at, "notice"))
+            out.add(Prompt(key, at, "notice", size=size))
             for spawn in tools.subagents_named(key, at, details, None):
                 out.add(spawn)
+        elif size:
+            out.add(Injection(key, at, size))
 
     def _response(self, message: Message, key: str, at: int, out: Reading) -> None:
         self.model = message.model or self.model
         self.busy_until = at
         response = Response(key, began_before(at, message.timestamp), at, self.model)
         out.add(_with_usage(response, message.usage))
+        blocks = message.content if isinstance(message.content, list) else ()
+        if thoughts := [block.thinking for block in blocks if block.thinking]:
+            out.add(Thinking(key, at, "\n\n".join(thoughts)))
         if (text := text_of(message.content)).strip():
             out.add(Say(key, at, text))
-        blocks = message.content if isinstance(message.content, list) else ()
         asked = [block for block in blocks if block.type == "toolCall"]
         for number, block in enumerate(asked):
             call_id, name = block.id or "", block.name or "tool"
@@ -239,12 +268,12 @@ class PiReader(Reader[Entry]):
         if message.nested_calls is not None:
             for fact in tools.scripts_calls(key, call.at, at, message):
                 out.add(fact)
-        result = tools.result_for(key, at, message)
+        result = tools.result_for(key, at, message, out.path)
         if call.in_batch and message.duration_ms is not None:
             # pi holds back the results of parallel calls until the slowest has ended.
             result.at = min(call.at + round(message.duration_ms), at)
         out.add(result)
-        if message.tool_name in ("task", "hub", "job") and out.thread.client == "omp":
+        if message.tool_name in ("task", "hub", "job", "wait") and out.thread.client == "omp":
             started_by = result.call if message.tool_name == "task" else None
             for spawn in tools.subagents_named(key, at, message.details, started_by):
                 out.add(spawn)

@@ -6,17 +6,19 @@ from typing import Annotated, Any
 from msgspec import Meta, Struct
 
 from agent_record.facts import Count, Milliseconds
-from agent_record.readers.tool_input import ToolInput
 
 Duration = Annotated[float, Meta(ge=0, le=2**40)]
 
 
-class Block(Struct, gc=False):
+class Block(Struct, rename="camel", gc=False):
     type: str = ""
     text: str | None = None
+    thinking: str | None = None
+    data: object = None
+    mime_type: str | None = None
     id: str | None = None
     name: str | None = None
-    arguments: ToolInput | str | list[Any] | None = None
+    arguments: Any = None
 
 
 class Usage(Struct, rename="camel", gc=False):
@@ -37,6 +39,11 @@ class Details(Struct, rename="camel", gc=False):
     progress: object = None
     results: object = None
     jobs: object = None
+    diff: object = None
+    patch: object = None
+    per_file_results: object = None
+    wall_time_ms: object = None
+    meta: object = None
 
 
 class BackgroundJob(Struct, rename="camel"):
@@ -54,7 +61,7 @@ class BackgroundJob(Struct, rename="camel"):
 class NestedCall(Struct, rename="camel"):
     id: str = ""
     name: str = ""
-    arguments: ToolInput | str | list[Any] | None = None
+    arguments: Any = None
     status: str | None = None
     duration_ms: Duration | None = None
     error: str | None = None
@@ -81,6 +88,8 @@ class Message(Struct, rename="camel", gc=False):
     duration_ms: Duration | None = None
     nested_calls: NestedCalls | None = None
     command: str | None = None
+    output: object = None
+    exclude_from_context: bool | None = None
 
 
 class Entry(Struct, rename="camel", gc=False):
@@ -102,6 +111,7 @@ class Entry(Struct, rename="camel", gc=False):
     usage: Usage | None = None
     agent: str | None = None
     custom_type: str | None = None
+    content: Any = None
     details: Details | str | list[Any] | float | bool | None = None
     data: Details | str | list[Any] | float | bool | None = None
 

@@ -2,45 +2,77 @@
 
 import re
 from collections.abc import Iterator
+from pathlib import Path
 
 import msgspec
 
 from agent_record.facts import Call, Result, Spawn
-from agent_record.readers.pi.shapes import BackgroundJob, Details, Message, text_of
-from agent_record.readers.tool_input import ToolInput, first_text, tool_call
+from agent_record.readers import diffs
+from agent_record.readers.pi.shapes import BackgroundJob, Block, Details, Message
+from agent_record.readers.tool_input import first_text, named, tool_call
+from agent_record.readers.tool_output import base64_binary, follow, output_text
 
 _PATCH_HEADING = re.compile(r"^\[(.+)#\w+\]\r?$", re.M)
 _BLOCKED = re.compile(r'Tool "[^"]*" is blocked by')
+_REPLACED_IN = re.compile(r"Successfully replaced .+? in (.+?)\.(?: Changed .*)?$")
 
 
 def call_for(key: str, at: int, call_id: str, name: str, given: object) -> Call:
     call = tool_call(key, at, call_id, name, given)
-    if name == "edit" and call.target is None and isinstance(given, ToolInput):
-        heading = _PATCH_HEADING.search(first_text(given.input) or "")
+    if name == "edit" and call.target is None:
+        heading = _PATCH_HEADING.search(named(given, "input") or "")
         call.target = heading[1] if heading else None
-    elif name == "hub" and isinstance(given, ToolInput):
-        call.awaits_agents = given.op == "wait"
+    call.awaits_agents = name == "wait" or (name == "hub" and named(given, "op") == "wait")
     return call
 
 
 def yielded(given: object) -> str | None:
     """The report that an omp subagent ends with."""
-    data = given.data if isinstance(given, ToolInput) else None
+    data = given.get("data") if isinstance(given, dict) else None
     return data if data is None or isinstance(data, str) else msgspec.json.encode(data).decode()
 
 
-def result_for(key: str, at: int, message: Message) -> Result:
-    result = Result(key, at, message.tool_call_id or "")
+def result_for(key: str, at: int, message: Message, transcript: Path) -> Result:
+    blocks = message.content if isinstance(message.content, list) else [Block(text=message.content)]
+    text = output_text([each.text or base64_binary(each.mime_type, each.data) for each in blocks])
+    details = message.details if isinstance(message.details, Details) else Details()
+    result = Result(key, at, message.tool_call_id or "", output=text)
     if message.is_error:
-        text = text_of(message.content)
         result.outcome, result.error = "failed", text or None
         if text.startswith("Tool call denied by user"):
             result.outcome, result.code = "refused", "user-rejected"
         elif _BLOCKED.match(text):
             result.outcome, result.code = "refused", "permission-rule"
-    elif message.tool_name == "edit" and isinstance(message.details, Details):
-        result.target = first_text(message.details.path)
+    elif message.tool_name == "edit":
+        result.target, result.diff = first_text(details.path), _diff(details, text)
+    ran = details.wall_time_ms if message.duration_ms is None else message.duration_ms
+    if isinstance(ran, int | float) and 0 <= ran < 2**40:
+        result.ran_ms = round(ran)
+    # pi puts a long output in the temporary folder, and omp in one named after the session.
+    if isinstance(details.meta, dict) and (
+        artifact := named(details.meta.get("truncation"), "artifactId")
+    ):
+        name = f"{artifact}.{message.tool_name}.log"
+        if not follow(result, transcript.parent, transcript.name.partition(".jsonl")[0], name):
+            follow(result, transcript.parent, name)  # a subagent shares its parent's
     return result
+
+
+def _diff(details: Details, output: str) -> str | None:
+    if isinstance(details.per_file_results, list):
+        edits = [(named(each, "path"), named(each, "diff")) for each in details.per_file_results]
+    else:
+        said = _REPLACED_IN.match(output)
+        path = first_text(details.path, said and said[1])
+        edits = [(path, first_text(details.patch, details.diff))]
+    found = [
+        diffs.file_diff(path, path, diff)
+        if diff.startswith("--- ")
+        else diffs.from_numbered(path, diff)
+        for path, diff in edits
+        if path and diff
+    ]
+    return "".join(filter(None, found)) or None
 
 
 def scripts_calls(key: str, began: int, at: int, message: Message) -> Iterator[Call | Result]:
@@ -53,9 +85,9 @@ def scripts_calls(key: str, began: int, at: int, message: Message) -> Iterator[C
         yield call
         ended = at if ran.duration_ms is None else min(began + round(ran.duration_ms), at)
         if ran.status == "ok":
-            yield Result(own_key, ended, call_id)
+            yield Result(own_key, ended, call_id, size=0)
         elif ran.status in ("error", "aborted", "cancelled"):
-            yield Result(own_key, ended, call_id, "failed", ran.error)
+            yield Result(own_key, ended, call_id, "failed", ran.error, size=0)
 
 
 def subagents_named(key: str, at: int, details: object, call_id: str | None) -> Iterator[Spawn]:
