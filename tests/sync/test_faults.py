@@ -190,3 +190,27 @@ def test_the_watcher_follows_new_folders_and_outlives_faults(home, tmp_path, mon
         watcher.join()
     assert "full" in str(errors[0])
     assert tables(db) == tables(ingest_home(home, tmp_path / "clean.db"))
+
+
+@pytest.mark.parametrize(("busy_files", "rest"), [(50, 10**9), (0, 0)])
+def test_the_watcher_finds_a_change_that_gives_no_event(home, monkeypatch, busy_files, rest):
+    def no_events(*_, stop_event, **__):
+        while not stop_event.wait(0.02):
+            yield set()
+
+    monkeypatch.setattr(watching.watchfiles, "watch", no_events)
+    monkeypatch.setattr(watching, "BUSY_FILES", busy_files)
+    monkeypatch.setattr(watching, "REST_PER_LOOK", rest)
+    session, stop, reports = ClaudeSession(home).turn("Add a column."), threading.Event(), []
+    arguments = (home / "record.db", [], stop, reports.append, reports.append)
+    watcher = threading.Thread(target=watching.watch, args=arguments)
+    watcher.start()
+    try:
+        assert eventually(lambda: reports)
+        time.sleep(0.2)
+        assert [report.tasks for report in reports] == [1]
+        session.turn("Rename it.")
+        assert eventually(lambda: reports[-1].tasks == 2)
+    finally:
+        stop.set()
+        watcher.join()

@@ -1,3 +1,4 @@
+import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -7,7 +8,8 @@ import click
 
 from agent_record.cli.ingest_report import as_json, as_text
 from agent_record.cli.options import db_option
-from agent_record.errors import as_user_error
+from agent_record.errors import UserError, as_user_error
+from agent_record.sync.discover import Unread
 from agent_record.sync.report import Report
 from agent_record.sync.run import Progress, ingest
 from agent_record.text.terminal import printable, tell
@@ -30,9 +32,13 @@ def command(paths: tuple[Path, ...], db: Path, watch: bool, output: str) -> None
     A PATH is a home, a client's folder, any folder below one, or a file. With none, every
     client's usual folder is read.
     """
-    ingest_and_report(db, paths, output)
+    report = ingest_and_report(db, paths, output)
+    unread = {each.path for each in report.problems if isinstance(each, Unread)}
     if watch:
         _keep_watching(db, paths, output)
+    elif paths and all(os.path.realpath(path) in unread for path in paths):
+        fix = "Name a transcript or a folder of them; name none for the usual folders."
+        raise UserError("unreadable_file", "No file that you named could be read.", fix)
 
 
 def ingest_and_report(db: Path, paths: Sequence[Path] = (), output: str = "text") -> Report:

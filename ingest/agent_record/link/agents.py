@@ -1,6 +1,7 @@
 """One agent's facts, sorted by kind, with each call beside its result."""
 
 from msgspec import Struct
+from msgspec.structs import replace
 from xxhash import xxh3_64_hexdigest
 
 from agent_record.facts import (
@@ -61,6 +62,7 @@ class Agent:
         self.damage: list[Damage] = []
         self._id_prefix = xxh3_64_hexdigest(thread.id.encode())
         self._sort_facts()
+        self.hook_events = _once_for_each_log(self.hook_events)
 
     def step_id(self, key: str) -> str:
         """One agent's ids share a prefix, which keeps them together in the index."""
@@ -127,6 +129,20 @@ class Agent:
     def report(self) -> str | None:
         said = (fact for _, fact in reversed(self.conversation) if type(fact) is Say)
         return next((each.text for each in said), None)
+
+
+def _once_for_each_log(events: list[Gate | Verdict]) -> list[Gate | Verdict]:
+    """A key ends in `/` and its log, where that is known. One that names none is of any log.
+
+    The first of each goes by the bare key, so its step keeps its id when the log becomes known.
+    """
+    kept: dict[str, Gate | Verdict] = {}
+    logs: dict[str, str] = {}
+    for event in events:
+        line, _, log = event.key.partition("/")
+        key = event.key if log and logs.setdefault(line, log) != log else line
+        kept.setdefault(key, replace(event, key=key))
+    return list(kept.values())
 
 
 def _answer(use: Use, result: Result, order: int) -> None:

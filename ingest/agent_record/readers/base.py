@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from pathlib import Path
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import msgspec
 from xxhash import xxh3_64_hexdigest
@@ -102,6 +102,10 @@ class Reader(msgspec.Struct, Generic[LineT]):
     def finish(self, out: Reading) -> None:
         """Read side files, and yield what is held back. The file may still grow afterwards:
         the state that is stored is the state from before this call."""
+
+    def state(self) -> Self:
+        """What is stored for the next pass, where that is less than the fields hold."""
+        return self
 
 
 def hashed_key(*parts: object) -> str:

@@ -7,10 +7,15 @@ from pathlib import Path
 
 from agent_record.readers.plugins import Format, hookimpl
 
+# With the names that rotation gives it: events.jsonl.1, events-20261011.jsonl.gz.
+HOOK_LOG_NAME = r"events([._-]\d[\dT._-]*)?\.jsonl([._-]\d[\dT._-]*)?(\.gz|\.zst)?"
+XCODE = "Library/Developer/Xcode/CodingAssistant"
+
 
 @hookimpl
 def transcript_formats() -> list[Format]:
     return [
+        Format("headless", "agent_record.readers.headless:HeadlessOutput"),
         Format(
             "claude",
             "agent_record.readers.claude:ClaudeReader",
@@ -18,18 +23,22 @@ def transcript_formats() -> list[Format]:
             folder=".claude",
             variable="CLAUDE_CONFIG_DIR",
             places=("projects",),
+            moved_places=claude_places,
             side_files=claude_side_files,
             ignores=_matches(
-                r"/(workflows/[^/]+/journal|(tool-results|model-calls)/[^/]+)\.jsonl$"
+                r"/(workflows/[^/]+/journal|(tool-results|model-calls)/[^/]+|local_[^/]+/audit)"
+                r"\.jsonl$"
             ),
         ),
         Format(
             "hook_log",
             "agent_record.readers.hook_log:HookLogReader",
+            version=2,
             folder=".claude",
             variable="CLAUDE_CONFIG_DIR",
             places=("plugins/data",),
-            ignores=_matches(r"/plugins/data/(?![^/]+/events\.jsonl(\.gz|\.zst)?$)"),
+            ignores=_matches(rf"/plugins/data/(?![^/]+/{HOOK_LOG_NAME}$)"),
+            finds=_matches(rf"/plugins/data/[^/]+/{HOOK_LOG_NAME}$"),
         ),
         Format(
             "codex",
@@ -38,6 +47,7 @@ def transcript_formats() -> list[Format]:
             folder=".codex",
             variable="CODEX_HOME",
             places=("sessions", "archived_sessions"),
+            moved_places=_in_xcode("codex/sessions", "codex/archived_sessions"),
             ignores=is_codex_log,
         ),
         Format(
@@ -46,6 +56,7 @@ def transcript_formats() -> list[Format]:
             folder=".codex",
             variable="CODEX_HOME",
             places=("session_index.jsonl",),
+            moved_places=_in_xcode("codex/session_index.jsonl"),
         ),
         Format(
             "grok",
@@ -76,6 +87,27 @@ def transcript_formats() -> list[Format]:
             ignores=_matches(r"/\.omp/profiles/[^/]+/(?!agent/(archive/)?sessions/)"),
         ),
     ]
+
+
+def claude_places(home: Path, environ: Mapping[str, str]) -> Iterator[Path]:
+    """Where some versions wrote, and where Claude Code runs inside Xcode or Claude Desktop."""
+    config = Path(environ.get("XDG_CONFIG_HOME") or home / ".config")
+    folders = [config / "claude", home / ".config/claude", home / XCODE / "ClaudeAgentConfig"]
+    packages = Path(environ.get("LOCALAPPDATA") or home / "AppData/Local", "Packages")
+    for data in (
+        config,
+        home / "Library/Application Support",
+        Path(environ.get("APPDATA") or home / "AppData/Roaming"),
+        *packages.glob("*Claude_*/LocalCache/Roaming"),
+    ):
+        # Each Cowork session has a folder of its own, under an organisation and an account.
+        for account in data.glob("Claude/local-agent-mode-sessions/*/*"):
+            folders += sorted([*account.glob("*/.claude"), *account.glob("agent/*/.claude")])
+    return filter(os.path.isdir, (folder / "projects" for folder in folders))
+
+
+def _in_xcode(*places: str) -> Callable[[Path, Mapping[str, str]], Iterator[Path]]:
+    return lambda home, _: filter(os.path.exists, (home / XCODE / place for place in places))
 
 
 def claude_side_files(path: str) -> list[str]:

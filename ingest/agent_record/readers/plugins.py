@@ -22,11 +22,12 @@ class Format(NamedTuple):
     version: int = 1  # raise it when the reader improves, and its files are read again
     folder: str | None = None  # the client's folder under a home, as ".claude"
     places: tuple[str, ...] = ()  # the folders or files in it that hold transcripts
-    # Further places that the environment names, given the home.
+    # Further places, given the home and the environment, which is empty for a home that is named.
     moved_places: Callable[[Path, Mapping[str, str]], Iterable[Path]] | None = None
     variable: str | None = None  # the environment variable that moves `folder`
     side_files: Callable[[str], Iterable[str]] | None = None  # a change in these is a change
     ignores: Callable[[str], bool] | None = None  # files that are known not to be transcripts
+    finds: Callable[[str], bool] | None = None  # its files that do not end in .jsonl
 
 
 @hookspec

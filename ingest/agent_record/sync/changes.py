@@ -9,7 +9,7 @@ from typing import NamedTuple
 from xxhash import xxh3_128_digest
 
 from agent_record.readers.plugins import formats
-from agent_record.sync.discover import Found, Problem
+from agent_record.sync.discover import Found, Problem, Unread
 
 DEVICE_BITS = (1 << 63) - 1  # what SQLite can store
 
@@ -36,17 +36,17 @@ class Changes(NamedTuple):
 
 def stamp(path: str, status: os.stat_result, format_name: str | None) -> str:
     """Differs whenever reading the file again could give other facts."""
-    own = f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+    own = file_stamp(path, status)
     known = formats().get(format_name or "")
     if known is None:
         return f"{own} {' '.join(f'{each.name}{each.version}' for each in formats().values())}"
-    sides = [_side_stamp(side) for side in known.side_files(path)] if known.side_files else []
+    sides = [file_stamp(side) for side in known.side_files(path)] if known.side_files else []
     return f"{own} {known.version} {' '.join(sides)}"
 
 
-def _side_stamp(path: str) -> str:
+def file_stamp(path: str, status: os.stat_result | None = None) -> str:
     try:
-        status = os.stat(path)
+        status = status or os.stat(path)
     except OSError:
         return "-"
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
@@ -67,7 +67,7 @@ def find_changes(db: sqlite3.Connection, found: Found, settled: Container[str] =
         if last is None or (path not in settled and last.stamp != stamp(path, status, last.format)):
             changes.to_read.append(Changed(path, status.st_size, last.id if last else None))
         elif last.problem:
-            changes.problems.append(Problem(path, last.problem))
+            changes.problems.append((Problem if last.format else Unread)(path, last.problem))
     present = [os.fsencode(place) for place in found.places if os.path.exists(place)]
     folders = tuple(os.path.join(place, b"") for place in present)
     for key, last in sources.items():

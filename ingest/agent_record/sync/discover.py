@@ -1,7 +1,7 @@
 """Finds the files that may be transcripts. Their content decides which are."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import repeat
 from operator import call
 from pathlib import Path
@@ -15,6 +15,10 @@ from agent_record.readers.sources import LINE_SUFFIXES
 class Problem(NamedTuple):
     path: str
     cause: str
+
+
+class Unread(Problem):
+    """None of the file could be read."""
 
 
 class Found(NamedTuple):
@@ -35,19 +39,19 @@ def discover(paths: Sequence[Path] = ()) -> Found:
             )
         walk.named(os.path.realpath(path))
     if not paths:
-        walk.places(usual_places(Path.home(), walk.formats))
+        walk.places(usual_places(Path.home(), walk.formats, os.environ))
     return walk.found
 
 
-def usual_places(home: Path, known: Iterable[Format]) -> Iterable[Path]:
+def usual_places(home: Path, known: Iterable[Format], environ: Mapping[str, str]) -> Iterable[Path]:
     for each in known:
-        moved = os.environ.get(each.variable or "")
+        moved = environ.get(each.variable or "")
         if moved:
             yield from (Path(os.path.expanduser(moved), place) for place in each.places)
         elif each.folder:
             yield from (home / each.folder / place for place in each.places)
         if each.moved_places:
-            yield from each.moved_places(home, os.environ)
+            yield from each.moved_places(home, environ)
 
 
 class _Walk:
@@ -55,6 +59,7 @@ class _Walk:
         self.formats = known
         self.found = Found({}, [], [])
         self._ignores = [each.ignores for each in known if each.ignores]
+        self._finds = [each.finds for each in known if each.finds]
         self._seen: set[str] = set()
         self._client_folders = {Path(each.folder).parts[0] for each in known if each.folder}
 
@@ -70,7 +75,7 @@ class _Walk:
                 self._visit(place)
 
     def _home_places(self, home: str) -> list[Path]:
-        return [Path(home, f.folder, place) for f in self.formats if f.folder for place in f.places]
+        return list(usual_places(Path(home), self.formats, {}))
 
     def _client_places(self, folder: str) -> list[Path]:
         """A client's folder holds much besides transcripts, so only its known places are read."""
@@ -106,6 +111,8 @@ class _Walk:
                     folders.append(path)
                 elif entry.is_symlink() and os.path.isdir(path):
                     folders.append(os.path.realpath(path))
+                elif any(map(call, self._finds, repeat(path))):
+                    self._add(path)
 
     def _add(self, path: str) -> None:
         try:
@@ -116,4 +123,4 @@ class _Walk:
             self._report(path, error)
 
     def _report(self, path: str, error: OSError) -> None:
-        self.found.problems.append(Problem(path, f"it cannot be read: {error.strerror}"))
+        self.found.problems.append(Unread(path, f"it cannot be read: {error.strerror}"))

@@ -11,7 +11,7 @@ from agent_record.store.facts import Store
 from agent_record.store.parts import Provenance
 from agent_record.sync import upkeep
 from agent_record.sync.changes import Changes, hidden_path
-from agent_record.sync.discover import Problem
+from agent_record.sync.discover import Problem, Unread
 from agent_record.sync.reading import ReadRequest, ReadResult
 from agent_record.sync.relink import Linker
 from agent_record.sync.report import Report
@@ -99,5 +99,6 @@ def _count(report: Report, outcome: ReadResult) -> None:
         for name, count in outcome.unknown_types.items():
             report.unknown_types[kind, name] += count
     if outcome.problem:
-        report.problems.append(Problem(outcome.path, mask(outcome.problem)))
+        problem = Problem if outcome.format else Unread
+        report.problems.append(problem(outcome.path, mask(outcome.problem)))
     report.problems += outcome.side_problems

@@ -2,13 +2,16 @@
 
 import os
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from heapq import nlargest
 from pathlib import Path
 
 import watchfiles
 
 from agent_record.errors import UserError
+from agent_record.sync.changes import file_stamp
 from agent_record.sync.discover import Problem, discover
 from agent_record.sync.report import Report
 from agent_record.sync.run import ingest
@@ -17,6 +20,8 @@ SETTLE_MS = 100
 LONGEST_DELAY_MS = 500
 IDLE_CHECK_MS = 1000
 RETRY_SECONDS = 2
+BUSY_FILES = 50  # the latest to change, which are looked at on every idle tick
+REST_PER_LOOK = 200  # looking at all files takes one part in this many of the idle time
 
 
 def watch(
@@ -41,7 +46,7 @@ def watch(
 
     while not stop.is_set():
         try:
-            for _ in _changes(db, discover(paths).places, stop):
+            for _ in _changes(db, _Poll(paths), stop):
                 ingest_and_tell()
                 last_fault = None
         except Exception as error:
@@ -54,9 +59,34 @@ def watch(
                     ingest_and_tell()
 
 
-def _changes(db: Path, places: list[str], stop: threading.Event) -> Iterator[None]:
+class _Poll:
+    """Finds the changes that give no event: macOS gives none while the writer holds a file open."""
+
+    def __init__(self, paths: Sequence[Path]) -> None:
+        self._paths = paths
+        self._stamps: dict[str, str] = {}
+        self._look_at_all()
+
+    def has_changed(self) -> bool:
+        if time.monotonic() > self._next_look:
+            return self._look_at_all()
+        busy = {path: file_stamp(path) for path in self._busy}
+        is_same = busy.items() <= self._stamps.items()
+        self._stamps.update(busy)
+        return not is_same
+
+    def _look_at_all(self) -> bool:
+        began, before = time.thread_time(), self._stamps
+        files, self.places, _ = discover(self._paths)
+        self._stamps = {path: file_stamp(path, status) for path, status in files.items()}
+        self._busy = nlargest(BUSY_FILES, files, key=lambda path: files[path].st_mtime)
+        self._next_look = time.monotonic() + (time.thread_time() - began) * REST_PER_LOOK
+        return self._stamps != before
+
+
+def _changes(db: Path, poll: _Poll, stop: threading.Event) -> Iterator[None]:
     """Ends when a place appears, goes or is replaced, so that the watch is set up anew."""
-    watched = _identities(places)
+    watched = _identities(poll.places)
     if not watched:
         stop.wait(IDLE_CHECK_MS / 1000)
         return
@@ -72,9 +102,10 @@ def _changes(db: Path, places: list[str], stop: threading.Event) -> Iterator[Non
         ignore_permission_denied=True,
     )
     for number, batch in enumerate(batches):
-        if batch or number == 0:  # the first catches up on what happened before the watch began
+        # The first catches up on what happened before the watch began.
+        if poll.has_changed() or batch or number == 0:
             yield
-        if _identities(places) != watched:
+        if _identities(poll.places) != watched:
             return
 
 

@@ -104,6 +104,9 @@ def recognise(source: Source) -> Format | None:
             try:
                 if reader_of(known).recognises(sample):
                     return known
+            except Unreadable as error:
+                source.problem = str(error)
+                return None
             except Exception as error:  # one plugin's fault must not hide another's files
                 failure = error
     if failure:

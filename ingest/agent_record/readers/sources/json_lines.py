@@ -88,7 +88,7 @@ class JsonLines:
                 return scan
         scan = LineScan(self, known)
         scan.run()
-        if last and not has_only_grown and _goes_on_from(scan.out.thread, last.header):
+        if last and not has_only_grown and _goes_on_from(scan.out.thread, last):
             sequel = LineScan(self, known)
             if sequel.resume(replace(last, offset=0, lines=0, in_long_line=False, is_sequel=True)):
                 sequel.run()
@@ -103,10 +103,13 @@ class JsonLines:
         return msgspec.msgpack.encode(replace(last, digest=None))
 
 
-def _goes_on_from(thread: Thread, before: Thread) -> bool:
-    """Whether a file that was emptied or replaced now holds only what its agent did next."""
-    if not thread.id:
-        return bool(before.id)
+def _goes_on_from(thread: Thread, last: Cursor) -> bool:
+    """Whether a file that was emptied or replaced now holds only what came next."""
+    before, was_emptied = last.header, last.digest is None
+    if before.id and not thread.id:
+        return True
+    if not (before.id or was_emptied) and (thread.at == before.at or thread.ended == before.ended):
+        return False  # the same log, saved again or trimmed
     is_later = thread.at is None or thread.at >= (before.ended or 0)
     return thread.lacks_start and thread.id == before.id and is_later
 
@@ -163,7 +166,7 @@ class LineScan(Scan):
             format=self.format.name, version=self.format.version,
             size=self.offset + len(unfinished), digest=self.hash.intdigest(),
             offset=self.offset, lines=self.lines, damage=self.damage,
-            state=msgspec.msgpack.encode(self.reader), header=header,
+            state=msgspec.msgpack.encode(self.reader.state()), header=header,
             in_long_line=self._in_long_line, is_sequel=self._is_sequel,
         )  # fmt: skip
         self.cursor, self.bytes_read = msgspec.msgpack.encode(cursor), cursor.size - start
