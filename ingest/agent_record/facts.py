@@ -7,11 +7,12 @@ A field's type declares its cap and what may be shared of it. One that declares 
 """
 
 from enum import Enum, auto
-from functools import cache
+from functools import cache, lru_cache
 from typing import Annotated, Any, Literal, NamedTuple, get_args
 
 from msgspec import Meta, Struct
 from msgspec.structs import fields
+from xxhash import xxh3_64_hexdigest
 
 from agent_record.times import LATEST
 
@@ -336,6 +337,24 @@ def declared(holder: type[Struct]) -> tuple[Declared, ...]:
 
 def _marks(hint: object) -> list[object]:
     return [hint, *(mark for part in get_args(hint) for mark in _marks(part))]
+
+
+def step_id(thread: str, key: str) -> str:
+    """One agent's ids share a prefix, which keeps them together in the index."""
+    prefix = _id_prefix(thread)
+    return prefix[:4] + xxh3_64_hexdigest(f"{prefix}{key}".encode())[:12]
+
+
+@lru_cache(maxsize=256)
+def _id_prefix(thread: str) -> str:
+    return xxh3_64_hexdigest(thread.encode())
+
+
+def content_id(thread: str, fact: AnyFact) -> bytes:
+    """What a fact's content is kept under. A call's is its step's id."""
+    kind = type(fact)
+    key = fact.key if kind is Call or kind is Result else f"{kind.__name__}:{fact.key}"
+    return bytes.fromhex(step_id(thread, key))
 
 
 def natural_key(client_id: str, context: object) -> str:

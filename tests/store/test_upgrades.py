@@ -18,7 +18,7 @@ from agent_record.readers.plugins import formats
 from agent_record.store import files, migrations
 from agent_record.store.parts import zstd
 from agent_record.store.rows import ROW_TYPES
-from agent_record.text import masking, prepare
+from agent_record.text import capping, masking
 from tests.support import ClaudeSession, ingest_home, rows, run, tables
 
 FIXTURES = Path(__file__).parent / "formats"
@@ -153,7 +153,7 @@ def test_a_new_pattern_masks_what_is_already_stored(session, home, db, monkeypat
     shutil.copy(db, f"{db}.format-0.bak")
     shutil.rmtree(home / ".claude")
     monkeypatch.setattr(masking, "VERSION", masking.VERSION + 1)
-    monkeypatch.setattr(prepare, "mask", lambda text: text.replace("zanzibar", masking.MASK))
+    monkeypatch.setattr(capping, "mask", lambda text: text.replace("zanzibar", masking.MASK))
     with closing(sqlite3.connect(db)) as server:
         server.execute("select count(*) from steps").fetchall()
         ingest_home(home, db)

@@ -12,8 +12,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from agent_record.text.capping import CUT, cap
 from agent_record.text.masking import MASK, mask
-from agent_record.text.prepare import CUT, cap
 
 ALNUM = string.ascii_letters + string.digits
 HEX = "0123456789abcdef"

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from agent_record.share.homes import SLASH, Homes, clue, spelt, user_of
 from agent_record.store.files import setting
 from agent_record.text import masking
-from agent_record.text.prepare import CUT
+from agent_record.text.capping import CUT
 
 _WORD = re.compile(r"\A\S{1,200}")
 _STORES = rf"(?:claude{SLASH}projects|(?:codex|grok|agent){SLASH}(?:archived_)?sessions)"

@@ -68,7 +68,7 @@ def format_version(path: Path) -> int | None:
                 " (select count(*) from sqlite_master where tbl_name != '_sqlite_migrations')"
                 " from pragma_application_id, pragma_user_version"
             ).fetchone()
-            if application == APPLICATION_ID and _is_cut_short(db, path.resolve()):
+            if application == APPLICATION_ID and is_cut_short(db, path.resolve()):
                 raise damaged
     except sqlite3.DatabaseError as error:
         if error.sqlite_errorcode == sqlite3.SQLITE_NOTADB:
@@ -89,13 +89,14 @@ def format_version(path: Path) -> int | None:
     return int(version)
 
 
-def _is_cut_short(db: sqlite3.Connection, path: Path) -> bool:
+def is_cut_short(db: sqlite3.Connection, path: Path) -> bool:
     """SQLite misses a cut within the last page, and any cut while there is a WAL."""
-    db.execute("begin")  # so that no checkpoint empties the WAL between the two looks
-    page, pages = db.execute("select * from pragma_page_size, pragma_page_count").fetchone()
-    wal = os.path.getsize(f"{path}-wal") if os.path.exists(f"{path}-wal") else 0
-    size = path.stat().st_size
-    return bool(size + wal < page * pages or (size % page and not _is_whole(db)))
+    with db:
+        db.execute("begin")  # so that no checkpoint empties the WAL between the two looks
+        page, pages = db.execute("select * from pragma_page_size, pragma_page_count").fetchone()
+        wal = os.path.getsize(f"{path}-wal") if os.path.exists(f"{path}-wal") else 0
+        size = path.stat().st_size
+        return bool(size + wal < page * pages or (size % page and not _is_whole(db)))
 
 
 def _is_whole(db: sqlite3.Connection) -> bool:

@@ -5,13 +5,12 @@ from functools import cache
 from typing import Literal
 
 from agent_record.facts import AnyFact, Call, Prompt, Say, Thread, declared
+from agent_record.text.capping import mask_and_cap
 from agent_record.text.content import take_content
 from agent_record.text.git import git_subcommands
-from agent_record.text.masking import mask
 
 QUESTION_WINDOW = 300
 GO_AHEAD_LENGTH = 80
-CUT = "\n[…]\n"
 
 _CORRECTION = re.compile(
     r"(no|don['\u2019]?t|do\s+not|stop|wait|actually|instead|why|not|wrong|undo|revert|but"
@@ -55,29 +54,17 @@ def protect_thread(thread: Thread) -> None:
 
 
 def protect(holder: AnyFact | Thread) -> None:
-    """Mask, and only then cap, so that no secret is cut in two and missed."""
     for name, limit in _capped(type(holder)):
         if text := getattr(holder, name):
             if type(text) is str:
-                setattr(holder, name, cap(mask(text), limit))
+                setattr(holder, name, mask_and_cap(text, limit))
             else:
-                setattr(holder, name, tuple(cap(mask(each), limit) for each in text))
+                setattr(holder, name, tuple(mask_and_cap(each, limit) for each in text))
 
 
 @cache
 def _capped(holder: type[AnyFact | Thread]) -> list[tuple[str, int]]:
     return [(field.name, field.cap) for field in declared(holder) if field.cap]
-
-
-def cap(text: str, limit: int) -> str:
-    """At most `limit` bytes of the text's head and tail."""
-    if len(text) * 4 <= limit:
-        return text
-    data = text.encode()
-    if len(data) <= limit:
-        return text
-    half = (limit - len(CUT.encode())) // 2
-    return f"{data[:half].decode(errors='ignore')}{CUT}{data[-half:].decode(errors='ignore')}"
 
 
 def _opening(text: str) -> Literal["correction", "go_ahead"] | None:

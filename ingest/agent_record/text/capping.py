@@ -1,0 +1,28 @@
+"""Cuts text to its head and tail, once it is masked."""
+
+from collections.abc import Callable
+
+from agent_record.text.masking import mask
+
+CUT = "\n[…]\n"
+MARGIN = 64 * 1024  # how far past the cap a long text is masked
+
+
+def mask_and_cap(text: str, limit: int, clean: Callable[[str], str] = str) -> str:
+    """Masks first, so that no secret is cut in two and missed."""
+    if len(text) <= limit + 2 * MARGIN:
+        return cap(mask(clean(text)), limit)
+    # Only the ends of a huge text are worth masking. Their inner edges may hold half a secret.
+    reach, edge = limit // 2 + MARGIN, MARGIN // 8
+    return cap(mask(clean(text[:reach]))[:-edge] + CUT + mask(clean(text[-reach:]))[edge:], limit)
+
+
+def cap(text: str, limit: int) -> str:
+    """At most `limit` bytes of the text's head and tail."""
+    if len(text) * 4 <= limit:
+        return text
+    data = text.encode()
+    if len(data) <= limit:
+        return text
+    half = (limit - len(CUT.encode())) // 2
+    return f"{data[:half].decode(errors='ignore')}{CUT}{data[-half:].decode(errors='ignore')}"
