@@ -6,7 +6,7 @@ export const UNKNOWN = "unknown";
 
 const whole = new Intl.NumberFormat("en");
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
-const dollars = new Intl.NumberFormat("en", { style: "currency", currency: "USD" });
+const money = new Intl.NumberFormat("en", { style: "currency", currency: "USD" });
 
 /** @param {number} number */
 export const count = (number) => whole.format(number);
@@ -20,12 +20,15 @@ export function tokens(number, isFloor) {
   return `${isFloor ? "≥" : ""}${(number < 10_000 ? whole : compact).format(number)}`;
 }
 
-/** @param {{cost: number | null, cost_is_floor: number | boolean | null}} spend */
-export function cost({ cost, cost_is_floor }) {
-  if (cost == null) return UNKNOWN;
-  const amount = cost > 0 && cost < 0.01 ? `$${cost.toFixed(4)}` : dollars.format(cost);
-  return `${cost_is_floor ? "≥" : ""}${amount}`;
+/** @param {number | null | undefined} amount */
+export function dollars(amount) {
+  if (amount == null) return UNKNOWN;
+  return amount > 0 && amount < 0.01 ? `$${amount.toFixed(4)}` : money.format(amount);
 }
+
+/** @param {{cost: number | null, cost_is_floor: number | boolean | null}} spend */
+export const cost = ({ cost, cost_is_floor }) =>
+  `${cost != null && cost_is_floor ? "≥" : ""}${dollars(cost)}`;
 
 export const ESTIMATE = "An estimate at list prices, in US dollars";
 
@@ -43,6 +46,7 @@ export function duration(ms) {
 
 /** @satisfies {Record<string, Intl.DateTimeFormatOptions>} */
 const TIME_STYLES = {
+  clock: { timeStyle: "short" },
   day: { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" },
   full: { dateStyle: "medium", timeStyle: "short" },
   exact: { dateStyle: "medium", timeStyle: "medium" },
