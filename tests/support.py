@@ -62,7 +62,7 @@ class ClaudeSession:
     def __init__(self, home, name="one", *, agent=None, at=START, version="2.1.300"):
         self.home, self.name, self.agent, self.at, self.version = home, name, agent, at, version
         self.id = self.new_id("session")
-        self.count = 0
+        self.count, self.cwd = 0, "/home/dev/shop"
         folder = home / ".claude" / "projects" / "-home-dev-shop"
         self.path = folder / f"{self.id}.jsonl"
         if agent:
@@ -85,7 +85,7 @@ class ClaudeSession:
         self.at += 1000
         envelope = {
             "type": kind, "uuid": self.next_id(), "timestamp": to_iso(self.at),
-            "sessionId": self.id, "cwd": "/home/dev/shop", "version": self.version,
+            "sessionId": self.id, "cwd": self.cwd, "version": self.version,
             "isSidechain": bool(self.agent), **({"agentId": self.agent} if self.agent else {}),
         }  # fmt: skip
         return self.write(envelope | fields)

@@ -46,22 +46,23 @@ def _publish(record: Path, output: Path, sharing: Sharing) -> list[str]:
     from agent_record.text.figures import counted
     from datasette_agent_record.publish.folder import put_site
     from datasette_agent_record.publish.hosts import exceeded_limits
-    from datasette_agent_record.publish.site import OPTIONAL, build_site
+    from datasette_agent_record.publish.site import OPTIONAL, build_site, published_sessions
 
     text = f"Published text ({sharing.text}): {HOLDS[sharing.text]}."
-    with take_snapshot(record, sharing) as db:
+    earlier = published_sessions(output)
+    with take_snapshot(record, sharing, earlier=earlier) as db:
         counts = "select count(*), count(distinct session), min(at), max(at) from tasks"
         tasks, sessions, first, last = db.execute(counts).fetchone()
-        if not tasks:
+        if not tasks and earlier is None:
             fix = "Run `agent-record ingest` first, or choose more."
             raise UserError("nothing_to_publish", f"{record} has no task to publish.", fix)
         site = build_site(db, tilde_encode(record.stem), text)
     outcome = put_site(output, site, OPTIONAL)
 
     sizes = [len(content) for content in site.values()]
+    dates = f", from {first[:10]} to {last[:10]}," if tasks else ""
     lines = [
-        f"Published {counted(tasks, 'task')} of {counted(sessions, 'session')}, "
-        f"from {first[:10]} to {last[:10]}, in {output} "
+        f"Published {counted(tasks, 'task')} of {counted(sessions, 'session')}{dates} in {output} "
         f"({counted(len(sizes), 'file')}, {sum(sizes) / 1e6:,.1f} MB).",
         text,
     ]

@@ -1,8 +1,11 @@
 """The static site, as a path and content for each file."""
 
+import gzip
+import json
 import sqlite3
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import msgspec
 
@@ -32,6 +35,17 @@ def build_site(db: sqlite3.Connection, database: str, note: str) -> dict[str, by
         ".nojekyll": b"",
         f"{database}/data/site.json": msgspec.json.encode(contents),
     }
+
+
+def published_sessions(folder: Path) -> set[str] | None:
+    """Those of the site that is in the folder. None if there is none that can be read."""
+    try:
+        (contents,) = folder.glob("*/data/site.json")
+        names = json.loads(contents.read_bytes())["names"]
+        pieces = (gzip.decompress(contents.with_name(file).read_bytes()) for _, file in names)
+        return {root for piece in pieces for _, _, root, *_ in json.loads(piece)}
+    except (OSError, EOFError, ValueError, LookupError, TypeError):
+        return None
 
 
 def _assets(database: str) -> Iterator[tuple[str, bytes]]:

@@ -132,11 +132,3 @@ def test_text_stored_under_older_masking_is_masked_again(small):
         rows(small, "update _parts set facts = ? where id = ?", pack(thread).facts, part)
     rows(small, "update _settings set value = 0 where name = 'masking'")
     assert shared_rows(small, "select distinct title from sessions") == [("Use [masked]",)]
-
-
-def test_short_and_common_names_stay_words(home, tmp_path, monkeypatch):
-    monkeypatch.setattr(platform, "node", lambda: "box")
-    ClaudeSession(home).turn("dev@box: npm run dev in a box at home")
-    db = ingest_home(home, tmp_path / "record.db")
-    shown = "[user]@[host]: npm run dev in a box at home"
-    assert shared_rows(db, "select prompt from tasks") == [(shown,)]

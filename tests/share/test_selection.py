@@ -1,8 +1,11 @@
+import json
+import re
+
 import pytest
 
 from agent_record.times import to_iso
-from tests.share.support import exported_spans, refusal, shared_rows, snapshot
-from tests.support import START, ClaudeSession, ingest_home, rows, tables
+from tests.share.support import exported_spans, refusal, shared_rows, snapshot, snapshot_bytes
+from tests.support import START, ClaudeSession, ingest_home, rows, run, tables
 
 DAY = 86_400_000
 
@@ -45,7 +48,8 @@ def prompts(db, *options):
         ("--since 2026-10-13", ["Day 1", "Day 2"]),
         ("--until 2026-10-13 --project shop", ["Day 0", "Day 1"]),
         ("--since 2026-10-13T11:00:01+02:00 --until 2026-10-13T09:00:01", ["Day 1"]),
-        ("--since 2026-10-13T09:00:02", ["Day 2"]),
+        ("--since 2026-10-13T09:00:04", ["Day 1", "Day 2"]),
+        ("--since 2026-10-13T09:00:05", ["Day 2"]),
     ],
 )
 def test_what_is_chosen(week, options, chosen):
@@ -117,3 +121,85 @@ def test_choosing_everything_keeps_every_row(recorded, tmp_path):
     assert {name: len(found) for name, found in shared.items()} == {
         name: len(found) for name, found in tables(recorded).items()
     }
+
+
+def test_weekly_snapshots_carry_what_a_task_did_after_the_first(home, tmp_path):
+    session, db = ClaudeSession(home), tmp_path / "record.db"
+    session.turn("Finished last week").prompt("Goes on")
+    session.result(session.call(command="one"))
+    first = snapshot(ingest_home(home, db), tmp_path / "first.db", "--since", "2026-10-12")
+    session.at += 7 * DAY
+    for _ in range(5):
+        session.result(session.call(command="more"))
+    second = snapshot(ingest_home(home, db), tmp_path / "second.db", "--since", "2026-10-19")
+    assert rows(second, "select prompt, calls from tasks") == [("Goes on", 6)]
+    assert run("merge", first, second, "--db", tmp_path / "team.db").exit_code == 0
+    sql = "select task, ended, calls, cost from tasks order by at"
+    assert rows(tmp_path / "team.db", sql) == rows(db, sql)
+
+
+def test_a_compaction_after_its_tasks_end_is_activity(home, tmp_path):
+    session = ClaudeSession(home).turn("Yesterday")
+    session.at += DAY
+    session.line("system", subtype="compact_boundary")
+    assert prompts(ingest_home(home, tmp_path / "record.db"), "--since", "2026-10-13") == [
+        "Yesterday"
+    ]
+
+
+def work_in(session, prompt, folder="/home/dev/shop", file="a.py"):
+    session.cwd = folder
+    session.prompt(prompt)
+    session.result(session.call("Edit", file_path=file))
+    session.say("Done.")
+
+
+def test_work_in_another_project_stays_behind_and_is_counted(home, tmp_path):
+    work_in(ClaudeSession(home, "known"), "its own", "/home/dev/vault")
+    session = ClaudeSession(home)
+    work_in(session, "here")
+    work_in(session, "zanzibar", "/home/dev/shop-secret")
+    work_in(session, "below", "/home/dev/shop/src")
+    work_in(session, "zanzibar", file="/home/dev/vault/keys.py")
+    work_in(session, "zanzibar", file="../vault/keys.py")
+    work_in(session, "scratch", "/tmp/try", "/etc/hosts")
+    work_in(session, "worktree", "/home/dev/shop/.claude/worktrees/fix")
+    session.prompt("zanzibar", cwd="/home/dev/shop")
+    child = session.subagent("a1234567890abcdef", session.call("Agent"))
+    work_in(child, "zanzibar", "/home/dev/vault")
+    session.write({"type": "custom-title", "customTitle": "zanzibar", "sessionId": session.id})
+    db = ingest_home(home, tmp_path / "record.db")
+
+    output = tmp_path / "part.db"
+    result = run("snapshot", "--db", db, "-o", output, "--project", "shop", "--text", "full")
+    assert f"Left out 4 tasks of {session.id}" in result.stderr
+    kept = [prompt for (prompt,) in rows(output, "select prompt from tasks order by number")]
+    assert kept == ["here", "below", "scratch", "worktree"]
+    assert not re.search(b"zanzibar|vault|shop-secret", snapshot_bytes(output))
+    assert len(prompts(db, "--project", "shop", "--project", "vault")) == 8
+    assert len(shared_rows(db, "select 1 from tasks", session=session.id)) == 8
+
+
+@pytest.mark.parametrize("moved_by", ["context", "late context", "workdir"])
+def test_a_codex_session_moves_too(home, tmp_path, moved_by):
+    def turn(prompt, folder):
+        context = ("turn_context", {"cwd": "/w/shop" if moved_by == "workdir" else folder})
+        typed = ("event_msg", {"type": "user_message", "message": prompt})
+        given = json.dumps({"cmd": "ls", "workdir": folder})
+        call = {"type": "function_call", "name": "exec_command", "call_id": prompt}
+        said = {"type": "message", "role": "assistant", "content": "Done."}
+        return [
+            *((typed, context) if moved_by == "late context" else (context, typed)),
+            *[("response_item", call | {"arguments": given})] * (moved_by == "workdir"),
+            ("response_item", said),
+        ]
+
+    lines = [("session_meta", {"id": "moving", "cwd": "/w/shop"}), *turn("here", "/w/shop")]
+    lines += [*turn("away", "/w/vault"), *turn("back", "/w/shop/src")]
+    with (home / "rollout.jsonl").open("w") as file:
+        for second, (kind, payload) in enumerate(lines):
+            line = {"timestamp": to_iso(START + second * 1000), "type": kind, "payload": payload}
+            print(json.dumps(line), file=file)
+    db = ingest_home(home, tmp_path / "record.db")
+    assert prompts(db) == ["away", "back", "here"]
+    assert prompts(db, "--project", "shop") == ["back", "here"]

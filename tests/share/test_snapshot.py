@@ -29,7 +29,11 @@ def fact_texts(db):
         for holder in (thread, *thread.facts):
             for name, kind, *_ in declared(type(holder)):
                 value = getattr(holder, name)
-                if kind not in (Shared.STRUCTURE, Shared.NAME) and isinstance(value, str):
+                if (
+                    kind not in (Shared.STRUCTURE, Shared.NAME)
+                    and name != "cwd"
+                    and isinstance(value, str)
+                ):
                     yield value
 
 

@@ -8,7 +8,8 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 import msgspec
 from xxhash import xxh3_64_hexdigest
 
-from agent_record.facts import AnyFact, Fact, Thread
+from agent_record.facts import AnyFact, Call, Fact, Prompt, Thread
+from agent_record.text.paths import checkout_of, within
 
 LineT = TypeVar("LineT")
 SideT = TypeVar("SideT")
@@ -118,6 +119,15 @@ def remember(recent: dict[str, ValueT], key: str, value: ValueT) -> None:
     recent[key] = value
     if len(recent) > REMEMBERED:
         del recent[next(iter(recent))]
+
+
+def note_folder(facts: list[AnyFact], cwd: str | None, project: str | None) -> None:
+    """Say where the agent was, unless in its project. A call may name a folder of its own."""
+    for fact in facts:
+        if type(fact) is Prompt or type(fact) is Call:
+            folder = within(cwd or project, fact.cwd) if fact.cwd else cwd or project
+            is_moved = folder and checkout_of(folder) != checkout_of(project or "")
+            fact.cwd = folder if is_moved else None
 
 
 def began_before(written: int, began: int | None) -> int:

@@ -33,7 +33,7 @@ class Texts:
         if text is None or (form := self._forms[shared]) is None:
             return None
         if form == "first line":
-            text = re.split(r"[\r\n]", text.lstrip(), maxsplit=1)[0]
+            text = first_line(text)
         text = self._scrub(text)  # before it is cut, since half a home folder fits no pattern
         is_cut = form != "whole" and len(text) > HEAD_CHARACTERS
         return f"{text[:HEAD_CHARACTERS]}…" if is_cut else text
@@ -54,6 +54,10 @@ class Texts:
                 setattr(holder, name, self.shown(shared, value))
         if isinstance(holder, Spawn | Thread) and holder.name:
             holder.name = _as_id(holder.name)
+
+
+def first_line(text: str) -> str:
+    return re.split(r"[\r\n]", text.lstrip(), maxsplit=1)[0]
 
 
 @cache

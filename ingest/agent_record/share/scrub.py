@@ -1,72 +1,46 @@
 """Takes out of text what names a person, a machine, a transcript or a session left behind."""
 
-import os
-import platform
 import re
 import sqlite3
 from collections.abc import Container
-from typing import NamedTuple
+from typing import get_args
 
-from agent_record.share.homes import SLASH, Homes, clue, spelt, user_of
+from agent_record.readers.plugins import formats
+from agent_record.share.names import Name, Role
 from agent_record.store.files import setting
+from agent_record.store.forgotten import Forgotten
+from agent_record.store.identities import Identities
 from agent_record.text import masking
 from agent_record.text.capping import CUT
+from agent_record.text.homes import SLASH, Homes
 
 _WORD = re.compile(r"\A\S{1,200}")
-_STORES = rf"(?:claude{SLASH}projects|(?:codex|grok|agent){SLASH}(?:archived_)?sessions)"
-_STORED_IN_HOME = re.compile(rf"(.+?){SLASH}\.(?:pi.|omp.)?{_STORES}{SLASH}")
 _UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
-_AGENT_ID = re.compile(rf"{_UUID}|(?<![0-9a-f])a[0-9a-f]{{16}}", re.IGNORECASE)
+_ID = re.compile(rf"{_UUID}|\b(?:[a-z]+_)?[0-9a-z]{{16,}}", re.IGNORECASE)
 _PATH = r"[^\s\"'`<>|;,()=]"
-_TRANSCRIPT = re.compile(
-    rf"(?<!{_PATH})(?>{_PATH}*?{_STORES}){_PATH}*?(?:\.jsonl|{_UUID}){_PATH}*(?<![.:])"
-)
-# Accounts and machines that name nobody, and whose names are everyday words in a transcript.
-_COMMON = frozenset(
-    """admin administrator agent build claude code codespace codex coder data debian default desktop
-    developer docker grok guest home host laptop linux local localhost main node public record root
-    runner sandbox server shared snapshot team test ubuntu user vagrant vscode work workspace
-    """.split()  # noqa: SIM905
-)
-SHORTEST_NAME = 4  # a shorter one is hidden only in user@host
-
-
-class Identities(NamedTuple):
-    homes: Homes
-    users: set[str]
-    hosts: set[str]
-
-
-def identities(db: sqlite3.Connection) -> Identities:
-    """Whom and what this machine and the record name."""
-
-    def column(sql: str) -> list[str]:
-        return [os.fsdecode(value) for (value,) in db.execute(sql) if value]
-
-    own = os.path.expanduser("~")
-    stores = map(_STORED_IN_HOME.match, column("select path from _sources"))
-    folders = {own, os.path.realpath(own), *(match[1] for match in stores if match)}
-    places = [*folders, *column("select distinct project from sessions")]
-    users = {os.path.basename(own), *filter(None, map(user_of, places))} - {""}
-    hosts = {platform.node(), *column("select distinct host from sessions")}
-    hosts |= {host.partition(".")[0] for host in hosts if not host[:1].isdigit()}
-    return Identities(Homes(folders, users), users, hosts - {""})
+_COMPOUND = re.compile(r"\w+(?:[.-]\w+){0,7}")
 
 
 class Scrubber:
-    def __init__(self, db: sqlite3.Connection, known: Identities, chosen: Container[str]) -> None:
-        self._homes = known.homes
+    def __init__(
+        self, db: sqlite3.Connection, known: Identities, homes: Homes, chosen: Container[str]
+    ) -> None:
+        self._homes = homes
         self._mask_again = setting(db, "masking") != masking.VERSION
+        self._forgotten = Forgotten(db)
         agents = db.execute("select id, root from sessions").fetchall()
         agents += db.execute("select continues, continues from sessions where continues not null")
         self._left_behind = {
             agent.partition("@")[0].lower() for agent, root in agents if root not in chosen
         }
-        users = known.users | {part for user in known.users for part in user.split()}
-        self._names = [
-            _Names(known.hosts, "[host]", "(?<=@){}"),
-            _Names(users, "[user]", "{}(?=@)"),
-        ]
+        self._stores, self._transcript = _transcript_paths()
+        self._terms = _terms(db, homes)
+        self._names: dict[tuple[Role, str], Name] = {}
+        self._seen: set[str] = set()
+        for host in known.hosts:
+            self._add_name(host.lower(), "host")
+        for user in known.users:
+            self._add_name(user.lower(), "user")
 
     def scrub(self, text: str) -> str:
         if self._mask_again:
@@ -74,34 +48,68 @@ class Scrubber:
         if CUT in text:
             text = _widen_cuts(text)
         text = self._homes.hide(text)
-        if "projects" in text or "sessions" in text:
-            text = _TRANSCRIPT.sub("[transcript]", text)
-        if self._left_behind:
-            text = _AGENT_ID.sub(self._hide_session, text)
-        for names in self._names:
-            text = names.hide(text)
+        if any(map(text.__contains__, self._stores)):
+            text = self._transcript.sub("[transcript]", text)
+        if self._left_behind or self._forgotten:
+            text = _ID.sub(self._hide_session, text)
+        lower = text.lower()
+        if self._forgotten:
+            self._find_forgotten_names(lower)
+        for name in self._names.values():
+            if name.clue in lower:
+                text = name.hide(text)
         return text
 
     def _hide_session(self, match: re.Match[str]) -> str:
-        return "[session]" if match[0].lower() in self._left_behind else match[0]
+        for id_ in (match[0].lower(), match[0].lower().partition("_")[2]):
+            if id_ in self._left_behind or self._forgotten.names_agent(id_):
+                return "[session]"
+        return match[0]
+
+    def _add_name(self, name: str, role: Role) -> None:
+        """The longest first, since a name may hold another."""
+        self._names.setdefault((role, name), Name(name, role, self._terms.__contains__))
+        self._names = dict(
+            sorted(self._names.items(), key=lambda each: (-len(each[0][1]), each[0]))
+        )
+
+    def _find_forgotten_names(self, text: str) -> None:
+        """The record has only their fingerprints, so they are known once they are met."""
+        for compound in set(_COMPOUND.findall(text)) - self._seen:
+            self._seen.add(compound)
+            for name in _runs(compound):
+                for role in get_args(Role):
+                    if self._forgotten.has(role, name):
+                        self._add_name(name, role)
 
 
-class _Names:
-    def __init__(self, names: set[str], replacement: str, in_address: str) -> None:
-        names = {name.lower() for name in names} - _COMMON
-        patterns = [
-            spelt(name) if len(name) >= SHORTEST_NAME else in_address.format(spelt(name))
-            for name in sorted(names, key=lambda name: (-len(name), name))
-        ]
-        start = r"(?:(?<![^\W_])|(?<=\\[nrt])|(?<=%[0-9a-f]{2}))"
-        self._pattern = re.compile(rf"{start}(?:{'|'.join(patterns)})(?![^\W_])", re.IGNORECASE)
-        self._clues = set(map(clue, names))
-        self._replacement = replacement
+def _transcript_paths() -> tuple[set[str], re.Pattern[str]]:
+    """Each client's folder of transcripts by the end of its path, which holds when it is moved."""
+    ends = {
+        tuple(f"{each.folder.lstrip('.')}/{place}".split("/")[-2:])
+        for each in formats().values()
+        if each.folder
+        for place in each.places
+    }
+    stores = "|".join(SLASH.join(map(re.escape, end)) for end in ends)
+    pattern = (
+        rf"(?<!{_PATH})(?>{_PATH}*?(?:{stores})){_PATH}*?(?:\.jsonl?|{_UUID}){_PATH}*(?<![.:])"
+    )
+    return {last for _, last in ends}, re.compile(pattern)
 
-    def hide(self, text: str) -> str:
-        if any(map(text.lower().__contains__, self._clues)):
-            return self._pattern.sub(self._replacement, text)
-        return text
+
+def _terms(db: sqlite3.Connection, homes: Homes) -> set[str]:
+    """Words of this record that no dictionary has: its projects, and parts of models' names."""
+    models = db.execute("select distinct lower(model) from daily_usage where model not null")
+    projects = db.execute("select distinct project from sessions where project not null")
+    folders = (re.split(r"[/\\]", homes.hide(path).rstrip("/\\"))[-1] for (path,) in projects)
+    return {*map(str.lower, folders), *(run for (model,) in models for run in _runs(model))}
+
+
+def _runs(compound: str) -> list[str]:
+    """Each run of its words: a, a-b and b of a-b."""
+    words = [word.span() for word in re.finditer(r"[^\W_]+", compound)][:16]
+    return [compound[start:end] for n, (start, _) in enumerate(words) for _, end in words[n:]]
 
 
 def _widen_cuts(text: str) -> str:

@@ -1,7 +1,7 @@
 """A record of its own that holds only what may be shared. All that is shared is made from one."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,17 +13,23 @@ from agent_record.errors import UserError
 from agent_record.share.levels import Texts
 from agent_record.share.options import LEVELS, Sharing
 from agent_record.share.output import replacing, starts_with
-from agent_record.share.scrub import Scrubber, identities
+from agent_record.share.scrub import Scrubber
 from agent_record.share.selection import select
 from agent_record.share.threads import shared_threads
 from agent_record.store import files
 from agent_record.store.facts import Store
 from agent_record.store.families import Families
+from agent_record.store.forgotten import Forgotten
+from agent_record.store.identities import identities
 from agent_record.store.parts import Provenance, pack
 from agent_record.store.rows import SEARCHED
+from agent_record.store.threads import DamagedThread
 from agent_record.sync import upkeep
 from agent_record.sync.relink import Linker
 from agent_record.sync.upgrade import open_record
+from agent_record.text.figures import counted
+from agent_record.text.homes import Homes
+from agent_record.text.terminal import tell
 
 _COUNTS = """select count(distinct root), (select count(*) from tasks), (select count(*) from steps)
 from sessions"""
@@ -38,9 +44,13 @@ class Written(NamedTuple):
 
 @contextmanager
 def take_snapshot(
-    db: Path, sharing: Sharing, host: str | None = None
+    db: Path, sharing: Sharing, host: str | None = None, earlier: Collection[str] | None = None
 ) -> Iterator[sqlite3.Connection]:
-    """In a scratch folder, which is removed at the end."""
+    """In a scratch folder, which is removed at the end.
+
+    `earlier` are the sessions in what this will replace. To withdraw one that has been forgotten
+    since, the snapshot may be empty.
+    """
     with (
         TemporaryDirectory(prefix="agent-record-") as scratch,
         files.writing(Path(scratch, "snapshot.db")) as work,
@@ -48,7 +58,7 @@ def take_snapshot(
         upkeep.begin_upkeep(work)
         with closing(open_record(db)) as record:
             record.execute("begin")
-            _copy_facts(record, Store(work), sharing, host)
+            _copy_facts(record, Store(work), sharing, host, earlier)
         Linker(work).link_all()
         if sharing.text != "full":  # link words this itself
             work.execute("update gaps set detail = null where kind = 'missing_transcript'")
@@ -67,7 +77,7 @@ def write_snapshot(db: Path, output: Path, sharing: Sharing, host: str | None = 
     with (
         replacing(metadata_path, "a generated metadata file", starts_with(header)) as described,
         replacing(output, "a snapshot as it was written", _is_snapshot) as draft,
-        take_snapshot(db, sharing, host) as work,
+        take_snapshot(db, sharing, host, _sessions_in(output)) as work,
     ):
         described.write_text(metadata, encoding="utf-8")
         for table in SEARCHED:
@@ -78,11 +88,21 @@ def write_snapshot(db: Path, output: Path, sharing: Sharing, host: str | None = 
 
 
 def _copy_facts(
-    record: sqlite3.Connection, store: Store, sharing: Sharing, host: str | None
+    record: sqlite3.Connection,
+    store: Store,
+    sharing: Sharing,
+    host: str | None,
+    earlier: Collection[str] | None,
 ) -> None:
     known = identities(record)
-    selection = select(record, sharing.chosen, known.homes)
-    texts = Texts(sharing.text, Scrubber(record, known, selection.tasks).scrub)
+    homes, forgotten = Homes(known.homes, known.users), Forgotten(record)
+    withdraws = earlier is not None and (
+        not earlier or any(forgotten.has("thread", session) for session in earlier)
+    )
+    selection = select(record, sharing.chosen, homes, may_be_empty=withdraws)
+    for session, count in sorted(selection.elsewhere.items()):
+        tell(f"Left out {counted(count, 'task')} of {session}, which worked in another project.")
+    texts = Texts(sharing.text, Scrubber(record, known, homes, selection.tasks).scrub)
     families = Families(record)
     sessions = set(selection.tasks)
     if sharing.chosen == Filter():  # damaged lines that belong to no session that was read
@@ -91,10 +111,21 @@ def _copy_facts(
     provenances = dict(record.execute("select thread, min(provenance) from _parts group by 1"))
     at_best = Provenance.SHARED_NONE - LEVELS.index(sharing.text)
     for session in sorted(sessions):
-        threads = [families.own_work(member) for member in families.members(session)]
+        try:
+            threads = families.session(session)
+        except DamagedThread as error:
+            tell(f"Left out {session}. {error.cause}")
+            continue
         for thread in shared_threads(threads, families, selection, texts):
             thread.host = host if thread.client else None
             store.add(pack(thread), Provenance(max(at_best, provenances.get(thread.id, 0))))
+
+
+def _sessions_in(snapshot: Path) -> list[str] | None:
+    if not (snapshot.exists() and snapshot.stat().st_size):
+        return None
+    with closing(files.open_unchanged(snapshot)) as db:
+        return [root for (root,) in db.execute("select distinct root from sessions")]
 
 
 def _is_snapshot(path: Path) -> bool:

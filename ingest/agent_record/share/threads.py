@@ -2,10 +2,13 @@
 
 from datetime import datetime
 
-from agent_record.facts import Gate, Result, Shared, Spawn, Thread, Title
+from xxhash import xxh32_intdigest
+
+from agent_record.facts import Call, Gate, Result, Shared, Spawn, Thread, Title, Verdict
 from agent_record.link.agents import Agent
 from agent_record.link.subagents import build_tree
 from agent_record.link.tasks import Tasks
+from agent_record.share.commands import withhold_commands
 from agent_record.share.excerpt import keep_tasks
 from agent_record.share.levels import Texts
 from agent_record.share.selection import Selection
@@ -20,6 +23,7 @@ def shared_threads(
     session = threads[0].id
     for thread in threads:
         _forget_other_sessions(thread, families, selection)
+        _number_inputs(thread)
     root, *below = (Agent(thread, session) for thread in threads)
     subagents = build_tree(root, [agent for agent in below if agent.is_read()])
     tasks = Tasks(root, subagents)
@@ -34,12 +38,16 @@ def shared_threads(
         root.thread.title = None
     _forget_unshown_text(tasks, below, chosen)
 
+    if texts.level != "full":
+        for agent in (root, *below):
+            withhold_commands(agent.thread)
+
     # How much of these goes depends on the row that they make, and not on their type alone.
     openings = [(each.prompt, each.prompt.text) for each in tasks.messages if each.kind == "task"]
-    titles = [(agent.thread, agent.title()) for agent in subagents]
+    titles = [(agent.thread, agent.title()) for agent in subagents if not _ran_in_shell(agent)]
     agents = [root, *below]
-    events = (event for agent in agents for event in agent.hook_events)
-    allows = [(each, each.reason) for each in events if type(each) is Gate and each.allowed]
+    facts = (fact for agent in agents for fact in agent.thread.facts)
+    allows = [(each, each.reason) for each in facts if type(each) is Gate and each.allowed]
     for agent in agents:
         thread = agent.thread
         thread.facts = [fact for fact in thread.facts if type(fact) is not Title]
@@ -55,6 +63,19 @@ def shared_threads(
         for thread, title in titles:
             thread.title = texts.shown(Shared.HEADING, title)
     return [agent.thread for agent in agents if agent.thread != Thread(agent.thread.id)]
+
+
+def _ran_in_shell(agent: Agent) -> bool:
+    return bool(agent.started_by and agent.started_by.call.shell)
+
+
+def _number_inputs(thread: Thread) -> None:
+    """A hash would confirm a guess at a command or a password. Link needs only which are equal,
+    and the key of the first call that had an input is the same in every snapshot."""
+    firsts: dict[int, int] = {}
+    for fact in thread.facts:
+        if type(fact) is Call and fact.input_hash is not None:
+            fact.input_hash = firsts.setdefault(fact.input_hash, xxh32_intdigest(fact.key.encode()))
 
 
 def _forget_other_sessions(thread: Thread, families: Families, selection: Selection) -> None:
@@ -91,8 +112,9 @@ def _forget_unshown_text(tasks: Tasks, below: list[Agent], chosen: set[str]) -> 
             spawn.error = spawn.error if spawn.error in shown else None
             spawn.agent_type = spawn.agent_type if spawn.agent_type in types else None
         if not (tasks.tasks and thread.client):
-            for event in agent.hook_events:
-                event.repo = None
+            for event in thread.facts:
+                if isinstance(event, Gate | Verdict):
+                    event.repo = None
                 if type(event) is Gate:
                     event.reason = None
         _forget_unshown_of_calls(agent, types)

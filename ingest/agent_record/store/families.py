@@ -59,6 +59,10 @@ class Families:
         rows = self.db.execute("select id from _threads where copy_group = ? order by id", [group])
         return [thread for (thread,) in rows]
 
+    def session(self, root: str) -> list[Thread]:
+        """The own work of each member."""
+        return [self.own_work(member) for member in self.members(root)]
+
     def own_work(self, thread: str) -> Thread:
         if (group := self.copy_group(thread)) not in self._owners:
             self._owners[group] = Owners(map(self._load, self.copies(group)), self.root)

@@ -7,9 +7,11 @@ from typing import Literal
 from agent_record.combine import first_time
 from agent_record.facts import AnyFact, Damage, Spawn, Thread
 from agent_record.store.parts import fingerprint
+from agent_record.text.paths import plain_path
 
 # An origin is the unread original of a forgotten fork; a copy descends from a forgotten one.
-Kind = Literal["thread", "fact", "origin", "copy"]
+# The rest are what sharing took out of other sessions, and must go on taking out.
+Kind = Literal["thread", "fact", "origin", "copy", "id", "user", "host", "project", "ending"]
 
 
 class Forgotten:
@@ -23,9 +25,21 @@ class Forgotten:
     def has(self, kind: Kind, value: str | None) -> bool:
         return bool(value) and fingerprint(f"{kind}:{value}") in self.fingerprints
 
+    def names_agent(self, bare_id: str) -> bool:
+        return bool(self) and (self.has("id", bare_id) or self.has("thread", bare_id))
+
+    def add_names(self, users: Iterable[str], hosts: Iterable[str]) -> None:
+        self._add("user", map(str.lower, users))
+        self._add("host", map(str.lower, hosts))
+
     def add_thread(self, own_work: Thread, origin: Thread) -> None:
         """History that it held for an absent original is still the original's, if that turns up."""
-        self._add("thread", [own_work.id])
+        self._add_threads([own_work.id])
+        self._add("id", filter(None, [origin.id.lower()]))
+        if own_work.project:
+            parts = (path := plain_path(own_work.project)).split("/")
+            self._add("project", [path])
+            self._add("ending", ("/".join(parts[start:]) for start in range(len(parts))))
         if origin.id and origin.client is None:
             self._add("origin", [origin.id])
         self._add_facts(own_work.facts, own_work)
@@ -46,7 +60,7 @@ class Forgotten:
                 if type(fact) is Spawn and fact.child and fact.key not in thread.inherited
                 if "@" not in fact.child
             )
-            self._add("thread", [thread.id, *spawned])
+            self._add_threads([thread.id, *spawned])
             return None
         if self.has("thread", thread.presumed_parent):
             return None
@@ -79,6 +93,10 @@ class Forgotten:
             for session, title, continues in rows.fetchall()
             if (title if self.has("copy", session) else self.has("copy", continues))
         }
+
+    def _add_threads(self, threads: list[str]) -> None:
+        self._add("thread", threads)
+        self._add("id", (each.partition("@")[0].lower() for each in threads))
 
     def _add_facts(self, facts: list[AnyFact], thread: Thread) -> bool:
         keys = {fact.key for fact in facts if type(fact) is not Damage}

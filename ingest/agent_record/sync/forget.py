@@ -1,11 +1,13 @@
 """The only thing that removes facts from a record."""
 
+import os
 import sqlite3
 
 from agent_record.link.rows import SessionRows
 from agent_record.store.facts import Store
 from agent_record.store.families import Families
 from agent_record.store.files import set_setting
+from agent_record.store.identities import identities
 from agent_record.store.parts import unpack_if_whole
 from agent_record.store.threads import load_thread
 from agent_record.sync import upkeep
@@ -17,7 +19,7 @@ def forget(db: sqlite3.Connection, session: str) -> str | None:
     """Commits. Returns what keeps its text in the file's unused space, if anything does."""
     db.execute("pragma secure_delete = on")  # there may be no room to vacuum
     store, families, linker = Store(db), Families(db, or_less=True), Linker(db)
-    members = families.members(session)
+    members, named = families.members(session), identities(db)
     for member in members:
         own_work = families.own_work(member)
         origin = load_thread(db, own_work.continues or "", or_less=True)
@@ -30,6 +32,8 @@ def forget(db: sqlite3.Connection, session: str) -> str | None:
     db.executemany("delete from _unlinked where thread = ?", [[each] for each in members])
     linker.tables.replace(session, SessionRows())
     linker.finish()
+    homes, users, hosts = map(set.difference, named, identities(db))  # that only it named
+    store.forgotten.add_names([*users, *map(os.path.basename, homes)], hosts)
 
     set_setting(db, "must_scrub", 1)
     return upkeep.scrub_if_due(db)

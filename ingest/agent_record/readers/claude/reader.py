@@ -19,7 +19,7 @@ from agent_record.facts import (
     Title,
     natural_key,
 )
-from agent_record.readers.base import Reader, Reading, Unreadable, hashed_key, remember
+from agent_record.readers.base import Reader, Reading, Unreadable, hashed_key, note_folder, remember
 from agent_record.readers.claude.calls import AGENT_TOOLS, read_call, read_result
 from agent_record.readers.claude.messages import (
     attached_size,
@@ -109,6 +109,8 @@ class ClaudeReader(Reader[Line], omit_defaults=True):
             typed = classify(line.content.strip(), None)
             if typed and typed[0] in ("local", "command"):
                 thread.facts.append(Prompt(_key(line, at), at, "local", typed[1], line.uuid))
+        if line.cwd != thread.project:
+            note_folder(thread.facts[before:], line.cwd, thread.project)
         if self.has_summaries is not False:
             self._anchor(line, at, thread)
         if copied:

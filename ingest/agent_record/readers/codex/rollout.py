@@ -15,6 +15,7 @@ from agent_record.readers.base import (
     Unreadable,
     began_before,
     hashed_key,
+    note_folder,
 )
 from agent_record.readers.codex.calls import Calls
 from agent_record.readers.codex.history import History
@@ -88,6 +89,8 @@ class RolloutReader(Reader[Line]):
     steerable: bool = False  # a prompt now would be one typed while the turn ran
     idle_since: int | None = None
     turn_was_queued: bool = False
+    cwd: str | None = None
+    last_prompt: str | None = None  # its key, while nothing has followed it
     unanswered: tuple[str, int] | None = None  # the hash and time of the last prompt
     goal: str | None = None  # the hash of its objective
 
@@ -106,6 +109,7 @@ class RolloutReader(Reader[Line]):
         if self.in_header:
             self._header(kind, payload, out)
         out.copying = self.history.copying
+        facts, before = out.thread.facts, len(out.thread.facts)
         if kind == "event_msg":
             self._event(payload, at, out)
         elif kind == "response_item":
@@ -115,12 +119,25 @@ class RolloutReader(Reader[Line]):
         elif kind == "turn_context":
             self.responses.model = payload.model or self.responses.model
             self.calls.never_asks = payload.approval_policy == "never"
+            self._move(payload.cwd, out)
             self.responses.usage_came_first = False
             self.steerable &= self.history.turn is not None
         elif kind == "compacted":
             self.responses.close(out)
             out.add(Compaction(self.history.key("compaction"), at))
+        if len(facts) > before:
+            note_folder(facts[before:], self.cwd, out.thread.project)
+            self.last_prompt = facts[-1].key if type(facts[-1]) is Prompt else None
         out.saw(at)
+
+    def _move(self, cwd: str | None, out: Reading) -> None:
+        """Older versions write a turn's context after its prompt."""
+        if cwd and cwd != self.cwd:
+            is_late = self.last_prompt and self.working and self.cwd
+            if is_late and (prompt := out.earlier(Prompt, self.last_prompt or "")):
+                prompt.cwd = None
+                note_folder([prompt], cwd, out.thread.project)
+            self.cwd = cwd
 
     def finish(self, out: Reading) -> None:
         out.copying = self.history.copying

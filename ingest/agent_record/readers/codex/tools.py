@@ -3,6 +3,7 @@
 import re
 import shlex
 from typing import Any
+from urllib.parse import unquote
 
 from agent_record.facts import Call
 from agent_record.readers import diffs
@@ -11,6 +12,7 @@ from agent_record.readers.codex.outputs import RUNS_A_PROCESS
 from agent_record.readers.codex.shapes import Change, Item, Payload, embedded
 from agent_record.readers.tool_input import tool_call, with_files, with_patch
 
+_FILE_URL = re.compile(r"^file://(?:/(?=\w:))?(.*)")
 _SHELL = re.compile(r"(?:^|[/\\])(?:(?:ba|z|da|k|fi)?sh|pwsh|powershell|cmd)(?:\.exe)?$", re.I)
 _RUN_FLAG = re.compile(r"-[il]*c|-command|/c", re.I)
 _FILE_PRINTER = re.compile(
@@ -36,6 +38,7 @@ def direct_call(key: str, at: int, call_id: str, asked: Payload) -> Call:
         call.awaits_agents = name == "wait_agent" or (name == "wait" and bool(given.get("ids")))
         if name in RUNS_A_PROCESS and not call.is_instant:
             _with_command(call, call.detail or given.get("command"))
+            call.cwd = workdir if type(workdir := given.get("workdir")) is str else None
     return call
 
 
@@ -51,6 +54,7 @@ def nested_call(key: str, at: int, call_id: str, item: Item) -> Call:
     if item.command is not None:
         call = _with_command(Call(key, at, call_id, "exec_command"), item.command)
         call.input = {"cmd": call.detail or item.command}
+        call.cwd = item.cwd and _FILE_URL.sub(lambda url: unquote(url[1]), item.cwd)
         return call
     if item.changes is not None:
         call = Call(key, at, call_id, "apply_patch", diff=applied(item.changes))

@@ -1,6 +1,6 @@
 import pytest
 
-from agent_record.share.homes import Homes
+from agent_record.text.homes import Homes
 
 USUAL = {
     "/home/mira": "~",
