@@ -39,12 +39,15 @@ databases:
           number: Its position in the session, from 1
           at: The opening message, in UTC
           ended: The last activity of any of its agents, in UTC
-          ms: Its duration in milliseconds, which the four other _ms columns add up to
+          ms: Its duration in milliseconds, the sum of the four columns that split it
           subagents: Subagents started in it, at any depth
           model_ms: Time spent on the model
           tool_ms: Time spent in tools
           subagent_ms: Time spent on subagents
           waiting_ms: Time spent waiting for the owner
+          approval_ms: The part of waiting_ms at permission prompts; null with no evidence
+          corrections: Messages in it that corrected the agent
+          model: The first model of the session's own agent
           prompt: The opening message; null in a session that has none
           reply: The last thing that the session's own agent said
           client: claude, codex, grok, pi, omp, or the name that another reader gives
@@ -53,6 +56,7 @@ databases:
           calls: Tool calls, with those of subagents
           failed_calls: Calls that failed
           refused_calls: Calls that the owner, a rule, a hook or the client refused
+          invalid_calls: Those of the refused that the client rejected as invalid, and nobody denied
           input_tokens: Input that was neither read from the cache nor written to it
           cache_read_tokens: Input read from the cache
           cache_write_tokens: Input written to the cache
@@ -96,6 +100,12 @@ databases:
           end_order: The same for its end
           detail: The command, pattern, URL or description, or the reason that a gate allowed
           error: Why it failed or was refused
+          added_tokens: What a call's result added to the context
+          carried_for: How many responses of its task read that result
+          carried_cost: What they paid for it, in US dollars
+          approval_ms: The part of ms spent at a permission prompt; null with no evidence
+          critical: 1 when it is on the chain of steps that decided when the task ended
+          skill_hash: A hash of a skill's body, which tells its versions apart
           input_tokens: Input that was neither read from the cache nor written to it
           cache_read_tokens: Input read from the cache
           cache_write_tokens: Input written to the cache
@@ -124,14 +134,76 @@ databases:
           session: The top-level session
           subagent: The subagent, as <id>@<root>; null for the session's own agent
           task: The task's id within its session
-          at: When it began, in UTC
+          at: Its first line, in UTC
           model: The model
+          began: When it was asked for, in UTC
+          ended: Its last line, in UTC
+          several_requests: 1 when its counts are sums over a turn, and no one context
+          aside: 1 for an advisor's, a compaction's, or an attempt before a fallback
+          critical: 1 when it is on the chain of steps that decided when the task ended
+          missed_tokens: Tokens of the previous context that were not read from the cache
+          miss_cost: What they cost above the rate for reading it
+          base_layer: Tokens of its context that cost_causes calls base
+          summary_layer: Tokens of its context that cost_causes calls summary
+          history_layer: Tokens of its context that cost_causes calls history
+          output_layer: Tokens of its context that cost_causes calls output
+          result_layer: Tokens of its context that cost_causes calls result
+          message_layer: Tokens of its context that cost_causes calls message
+          other_layer: Tokens of its context that cost_causes calls other
           input_tokens: Input that was neither read from the cache nor written to it
           cache_read_tokens: Input read from the cache
           cache_write_tokens: Input written to the cache
           output_tokens: Output, with reasoning. A count that the client did not write is null
           output_is_floor: 1 when a final output count was never written, so the true one is higher
           cost: An estimate in US dollars at list prices; null when nothing could be priced
+          cost_is_floor: 1 when some response is unpriced, uncounted or a floor
+      costs:
+        description: 'Where the money went: one row for each agent, task and cause. They add up to tasks.cost.'
+        columns:
+          session: The top-level session
+          subagent: The subagent, as <id>@<root>; null for the session's own agent
+          task: The task's id within its session
+          cause: Explained in cost_causes
+          cost: US dollars at list prices
+          tokens: The size of its layer in the agent's last context in the task
+      cost_causes:
+        description: Each cause of cost, in plain words.
+        columns:
+          cause: Its name
+          title: Its name on a page
+          meaning: What it covers
+      approvals:
+        description: One row for each call that waited at a permission prompt.
+        columns:
+          session: The top-level session
+          subagent: The subagent, as <id>@<root>; null for the session's own agent
+          task: The task's id within its session
+          step: The call's id in steps
+          name: The tool
+          at: When the wait began, in UTC
+          ms: How long it lasted
+          is_probable: 1 when the only evidence is that a local file tool took long
+          rule: The permission rules that would spare it, one a line; null if none is safe
+      findings:
+        description: What is worth changing about a task, with its price in dollars or time.
+        columns:
+          session: The top-level session
+          subagent: The subagent, as <id>@<root>; null for the session's own agent
+          task: The task's id within its session
+          step: Its step's id, where it has one
+          kind: Explained in finding_kinds
+          at: When it happened, in UTC
+          cost: What it cost, in US dollars
+          ms: The time that it took
+          tokens: The tokens that were added, or missed
+          subject: 'What like findings share: a file, command, rule, project or reason'
+          detail: What happened, with its figures
+      finding_kinds:
+        description: Each kind of finding, and what to do about it.
+        columns:
+          kind: Its name
+          title: Its name on a page
+          advice: What to change
       gaps:
         description: What a transcript lacks, and where. A missing fact is never shown as a zero or a
           success.
@@ -174,6 +246,7 @@ databases:
           calls: Tool calls, with those of subagents
           failed_calls: Calls that failed
           refused_calls: Calls that the owner, a rule, a hook or the client refused
+          invalid_calls: Those of the refused that the client rejected as invalid, and nobody denied
           unfinished_calls: Calls with no result
           ms: Their time in milliseconds
       _settings:

@@ -84,9 +84,11 @@ def combine_fact(stored: AnyFact, new: AnyFact) -> AnyFact:
     return _fill(stored, new)
 
 
-def _size(response: Response) -> tuple[int, int]:
+def _size(response: Response) -> tuple[int, ...]:
+    """Of two with the same counts, the one that says more of its price is the fuller."""
     counts = [getattr(response, name) for name in TOKEN_COUNTS]
-    return sum(filter(None, counts)), -counts.count(None)
+    extras = response.cache_write_hour, response.variant, response.searches, response.stated_cost
+    return sum(filter(None, counts)), -counts.count(None), sum(map(bool, extras))
 
 
 def _fill(stored: HolderT, new: HolderT) -> HolderT:

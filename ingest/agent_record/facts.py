@@ -261,14 +261,14 @@ AnyFact = (
 )
 
 
-class EarlierContext(Struct, array_like=True, frozen=True):
+class EarlierContext(Struct, array_like=True):
     """What responses that a thread no longer holds had left in its context, in tokens."""
 
-    base: int
-    total: int
-    output: int
-    at: int
-    lasts_an_hour: bool
+    base: int = 0
+    total: int = 0  # 0 after a compaction
+    output: int = 0  # of the last of them
+    at: int = 0
+    lasts_an_hour: bool = False  # its cache
 
 
 class Thread(Struct, omit_defaults=True):

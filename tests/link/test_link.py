@@ -121,7 +121,7 @@ def test_any_facts_give_rows_that_add_up(drawn):
     everything = [fact for thread in threads for fact in thread.facts]
     for number, fact in enumerate(everything):
         fact.key = str(number)
-    linked = link_session(threads, lambda response: ())
+    linked = link_session(threads, lambda response: (), lambda thread, call: None)
     linked.steps = list(linked.steps)
 
     calls = sum(type(fact) is facts.Call for fact in everything)

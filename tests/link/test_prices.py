@@ -13,15 +13,20 @@ NOW = datetime(2026, 12, 1, 12, tzinfo=UTC)
 SHORT = (1_100, 20_000, 3_000, 700)
 
 
+def price(response):
+    return prices.price(response, lambda _: listed_rates(response.model or "", response.variant))
+
+
 def cost(response):
-    return prices.cost(response, lambda _: listed_rates(response.model or ""))
+    return (found := price(response)) and found.total
 
 
-def response(model, tokens=SHORT, at=NOW):
-    return Response("key", to_ms(at), 0, model, *tokens, cache_write_hour=(tokens[2] or 0) // 3)
+def response(model, tokens=SHORT, at=NOW, **served):
+    hour = (tokens[2] or 0) // 3
+    return Response("key", to_ms(at), 0, model, *tokens, cache_write_hour=hour, **served)
 
 
-def listed(provider, model, tokens=SHORT, at=NOW):
+def listed(provider, model, tokens=SHORT, at=NOW, context=None):
     fresh, read, written, output = tokens
     usage = Usage(
         input_tokens=fresh + read + written,
@@ -30,7 +35,9 @@ def listed(provider, model, tokens=SHORT, at=NOW):
         cache_write_1h_tokens=written // 3,
         output_tokens=output,
     )
-    return calc_price(usage, model, provider_id=provider, genai_request_timestamp=at)
+    return calc_price(
+        usage, model, provider_id=provider, genai_request_timestamp=at, price_context=context
+    )
 
 
 def edges(model):
@@ -92,6 +99,7 @@ def test_every_listed_model_costs_what_the_package_says(provider):
         ("openai-codex/gpt-5.5", "openai", "gpt-5.5"),
         ("openrouter/openai/gpt-5", "openrouter", "openai/gpt-5"),
         ("grok-4.6", "x-ai", "grok-4.6"),
+        ("grok-4.6-build", "x-ai", "grok-4.6"),
         ("xai/grok-4.6", "x-ai", "grok-4.6"),
         ("gemini-2.5-pro", "google", "gemini-2.5-pro"),
         ("deepseek-chat", "deepseek", "deepseek-chat"),
@@ -125,3 +133,44 @@ def test_a_sum_of_many_requests_is_not_a_long_context():
     assert cost(turn) > 150 * cost(response("grok-4.6"))
     turn.several_requests = True
     assert cost(turn) == pytest.approx(100 * cost(response("grok-4.6")))
+
+
+@pytest.mark.parametrize("provider", ["anthropic", "google", "openai"])
+def test_every_listed_variant_costs_what_the_package_says(provider):
+    at = NOW + timedelta(days=365)
+    (models,) = (each.models for each in providers if each.id == provider)
+    for model in (each for each in models if cost(response(f"{provider}/{each.id}"))):
+        for variant in model.price_variants or ():
+            served = " ".join(f"{key}={value}" for key, value in variant.when.items())
+            found = price(response(f"{provider}/{model.id}", at=at, variant=served))
+            expected = listed(provider, model.id, at=at, context=variant.when).total_price
+            assert found.total == pytest.approx(float(expected)), (model.id, served)
+            assert not found.is_floor
+
+
+@pytest.mark.parametrize(
+    ("model", "variant", "times", "is_floor"),
+    [
+        ("gpt-5.5", "service_tier=priority", 2.5, False),  # before the list took it up
+        ("claude-opus-4-8", "speed=fast inference_geo=us", 2.2, False),
+        ("claude-opus-4-8", "speed=ludicrous", 1, True),
+        ("claude-opus-4-8", "service_tier=flex", 0.5, True),
+    ],
+)
+def test_a_variant_has_its_price_or_a_floor(model, variant, times, is_floor):
+    at = datetime(2026, 9, 14, tzinfo=UTC)
+    found = price(response(model, at=at, variant=variant))
+    assert found.total == pytest.approx(times * cost(response(model, at=at)))
+    assert found.is_floor == is_floor
+
+
+def test_searches_cost_their_fee_or_make_a_floor():
+    found = price(response("claude-opus-4-8", searches=3))
+    assert found.total == pytest.approx(cost(response("claude-opus-4-8")) + 0.03)
+    assert not found.is_floor
+    assert price(response("deepseek-chat", searches=3)).is_floor
+
+
+def test_the_clients_figure_serves_only_where_the_list_has_none():
+    assert cost(response("mock-1", stated_cost=0.5)) == 0.5
+    assert cost(response("grok-4.6", stated_cost=0.5)) == cost(response("grok-4.6"))

@@ -2,7 +2,6 @@
 
 from msgspec import Struct
 from msgspec.structs import replace
-from xxhash import xxh3_64_hexdigest
 
 from agent_record.facts import (
     Call,
@@ -17,11 +16,21 @@ from agent_record.facts import (
     Spawn,
     Thread,
     Verdict,
+    step_id,
 )
 
 Position = tuple[int, int]  # a time, and a place in the file to break ties
 
 LAST = 1 << 30  # a place or an order after all that a transcript holds
+
+
+class Approval(Struct, gc=False):
+    """The time that a call spent at a permission prompt."""
+
+    at: int
+    ms: int
+    is_probable: bool = False
+    rule: str | None = None
 
 
 class Use(Struct, gc=False):
@@ -33,12 +42,13 @@ class Use(Struct, gc=False):
     result: Result | None = None
     end_order: int = 0
     ended: int = 0  # never before the call
-
-    def summary(self) -> tuple[str, str | None, int]:
-        """The tool, the outcome and the duration."""
-        if self.result is None:
-            return self.call.name, None, 0
-        return self.call.name, self.result.outcome, self.ended - self.call.at
+    # Set as the session is profiled.
+    approval: Approval | None = None
+    added_tokens: int | None = None
+    carried_for: int | None = None
+    carried_cost: float | None = None
+    is_critical: bool = False
+    skill_hash: str | None = None
 
 
 class Agent:
@@ -46,6 +56,7 @@ class Agent:
         self.thread = thread
         self.root = root
         self.name = None if thread.id == root else f"{thread.id.partition('@')[0]}@{root}"
+        self.is_helper = thread.helper and self.name is not None
         self.parent: Agent | None = None
         self.started_by: Use | None = None
         self.linked_by: str | None = None
@@ -60,13 +71,11 @@ class Agent:
         self.hook_events: list[Gate | Verdict] = []
         self.spawns: list[Spawn] = []
         self.damage: list[Damage] = []
-        self._id_prefix = xxh3_64_hexdigest(thread.id.encode())
         self._sort_facts()
         self.hook_events = _once_for_each_log(self.hook_events)
 
     def step_id(self, key: str) -> str:
-        """One agent's ids share a prefix, which keeps them together in the index."""
-        return self._id_prefix[:4] + xxh3_64_hexdigest(f"{self._id_prefix}{key}".encode())[:12]
+        return step_id(self.thread.id, key)
 
     def _sort_facts(self) -> None:
         unanswered: dict[str, list[Use]] = {}

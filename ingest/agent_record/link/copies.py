@@ -2,10 +2,12 @@
 
 from array import array
 from collections.abc import Callable, Iterable
+from itertools import takewhile
 from typing import NamedTuple
 
 from agent_record.combine import first_time
 from agent_record.facts import Call, Damage, Prompt, Response, Result, Spawn, Thread, Title
+from agent_record.link.context import context_after
 
 _LINES = frozenset({Prompt, Response, Call, Result})
 
@@ -61,6 +63,10 @@ class Owners:
             calls = [fact for fact in facts if type(fact) is Call]
             copied_calls = {call.id for call in calls if call.key in copied}
             copied_calls -= {call.id for call in calls if call.key not in copied}
+            history = takewhile(
+                lambda fact: fact.key in copied or type(fact) is not Response, facts
+            )
+            thread.earlier = context_after((f for f in history if f.key in copied), thread.earlier)
             thread.facts = [
                 fact
                 for fact in facts

@@ -61,6 +61,10 @@ class TaskRow(Row, gc=False):
     waiting_ms: int
     prompt: str | None
     reply: str | None
+    approval_ms: int | None
+    invalid_calls: int
+    corrections: int
+    model: str | None
 
 
 class StepRow(Row, gc=False):
@@ -100,6 +104,12 @@ class StepRow(Row, gc=False):
     output_is_floor: int | None = None
     cost: float | None = None
     cost_is_floor: int | None = None
+    added_tokens: int | None = None
+    carried_for: int | None = None
+    carried_cost: float | None = None
+    approval_ms: int | None = None
+    critical: int | None = None
+    skill_hash: str | None = None
 
 
 class PromptRow(Row, gc=False):
@@ -126,6 +136,62 @@ class ResponseRow(Row, gc=False):
     output_tokens: int | None
     output_is_floor: int
     cost: float | None
+    cost_is_floor: int
+    began: str
+    ended: str
+    several_requests: int
+    aside: int
+    critical: int
+    missed_tokens: int | None
+    miss_cost: float | None
+    base_layer: int | None = None
+    summary_layer: int | None = None
+    history_layer: int | None = None
+    output_layer: int | None = None
+    result_layer: int | None = None
+    message_layer: int | None = None
+    other_layer: int | None = None
+
+
+class CostRow(Row, gc=False):
+    table: ClassVar[str] = "costs"
+
+    session: str
+    subagent: str | None
+    task: str
+    cause: str
+    cost: float
+    tokens: int | None
+
+
+class ApprovalRow(Row, gc=False):
+    table: ClassVar[str] = "approvals"
+
+    session: str
+    subagent: str | None
+    task: str
+    step: str
+    name: str
+    at: str
+    ms: int
+    is_probable: int
+    rule: str | None
+
+
+class FindingRow(Row, gc=False):
+    table: ClassVar[str] = "findings"
+
+    session: str
+    task: str
+    kind: str
+    at: str
+    subject: str | None
+    detail: str
+    subagent: str | None = None
+    step: str | None = None
+    cost: float | None = None
+    ms: int | None = None
+    tokens: int | None = None
 
 
 class GapRow(Row, gc=False):
@@ -165,6 +231,7 @@ class ToolTotalRow(Row, gc=False):
     refused_calls: int = 0
     unfinished_calls: int = 0
     ms: int = 0
+    invalid_calls: int = 0
 
 
 class SessionRows(Struct):
@@ -175,6 +242,9 @@ class SessionRows(Struct):
     steps: Iterable[StepRow] = ()  # made as they are written, since a session can have a million
     prompts: list[PromptRow] = []
     responses: list[ResponseRow] = []
+    costs: list[CostRow] = []
+    approvals: list[ApprovalRow] = []
+    findings: list[FindingRow] = []
     gaps: list[GapRow] = []
     daily_usage: list[DailyUsageRow] = []
     tool_totals: list[ToolTotalRow] = []

@@ -3,9 +3,14 @@
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
-from agent_record.facts import Say, Thread
-from agent_record.link import gaps, prices, steps, usage
+from agent_record.facts import Result, Say, Thread
+from agent_record.link import findings, gaps, steps, usage
 from agent_record.link.agents import Agent
+from agent_record.link.approvals import RuleFor, find_approvals
+from agent_record.link.context import Context
+from agent_record.link.critical_path import mark_critical_path
+from agent_record.link.prices import Rates
+from agent_record.link.requests import requests_of
 from agent_record.link.rows import PromptRow, ResponseRow, SessionRow, SessionRows, StepRow, TaskRow
 from agent_record.link.subagents import build_tree
 from agent_record.link.tasks import Task, Tasks, Work
@@ -13,7 +18,7 @@ from agent_record.link.time_split import split_time
 from agent_record.times import to_iso
 
 
-def link_session(threads: list[Thread], rates: prices.Rates) -> SessionRows:
+def link_session(threads: list[Thread], rates: Rates, rule_for: RuleFor) -> SessionRows:
     """`threads` hold only their own work, and the first is the root."""
     root, *below = (Agent(thread, threads[0].id) for thread in threads)
     unread = [agent for agent in below if not agent.is_read()]
@@ -26,6 +31,7 @@ def link_session(threads: list[Thread], rates: prices.Rates) -> SessionRows:
         return rows
     usage.subtract_included([root, *subagents])
     tasks = Tasks(root, subagents)
+    _profile(tasks, rates, rule_for)
 
     session = _session_row(root, (root if root.thread.client else subagents[0]).thread, subagents)
     rows.sessions.append(session)
@@ -42,12 +48,12 @@ def link_session(threads: list[Thread], rates: prices.Rates) -> SessionRows:
     agent_steps = [
         step
         for number, task in enumerate(tasks.tasks, 1)
-        for step in _add_task(rows, session, task, number, rates)
+        for step in _add_task(rows, session, task, number)
     ]
     rows.steps = chain(agent_steps, chain.from_iterable(_other_steps(tasks)))
     rows.daily_usage = usage.by_day(root.root, rows.responses)
-    calls = (use.summary() for agent in (root, *subagents) for use in agent.uses)
-    rows.tool_totals = steps.tool_totals(root.root, calls)
+    uses = (use for agent in (root, *subagents) for use in agent.uses)
+    rows.tool_totals = steps.tool_totals(root.root, uses)
     return rows
 
 
@@ -93,62 +99,69 @@ def _subagent_row(agent: Agent, task: Task, session: SessionRow) -> SessionRow:
     )
 
 
-def _add_task(
-    rows: SessionRows, session: SessionRow, task: Task, number: int, rates: prices.Rates
-) -> list[StepRow]:
+def _profile(tasks: Tasks, rates: Rates, rule_for: RuleFor) -> None:
+    """Works out approvals, prices and their causes, and the critical path."""
+    parts = [[task.own for task in tasks.tasks]] if tasks.tasks else []
+    parts += [[work] for task in tasks.tasks for work in task.subagents]
+    opened = {task.own: task.start[1] for task in tasks.tasks[1:]}
+    for works in parts:
+        agent = works[0].agent
+        find_approvals(agent, rule_for)
+        requests, context = requests_of(agent, rates), Context(agent)
+        for work in works:
+            work.requests = [requests[place] for place, _ in work.responses]
+            work.costs = context.divide_cost(work.requests, opened.get(work, 0))
+    for task in tasks.tasks:
+        mark_critical_path(task)
+
+
+def _add_task(rows: SessionRows, session: SessionRow, task: Task, number: int) -> list[StepRow]:
     """Returns the task's agent steps, which hold the same usage."""
     agent_steps = []
     at = ended = task.start[0]
     responses: list[ResponseRow] = []
-    outcomes: list[str] = []
-    for work in (task.own, *task.subagents):
+    results: list[Result | None] = []
+    works = [work for work in (task.own, *task.subagents) if work.agent.thread.client]
+    for work in works:
         agent = work.agent
-        if agent.thread.client is None:
-            continue
         began, finished = (agent.name and agent.span()) or (at, _last_activity(work, at))
-        if not (agent.thread.helper and agent.name):
+        if not agent.is_helper:
             ended = max(ended, finished)
-        own = [
-            ResponseRow(
-                session=session.id,
-                subagent=agent.name,
-                task=task.id,
-                at=to_iso(each.at),
-                model=each.model,
-                input_tokens=each.input,
-                cache_read_tokens=each.cache_read,
-                cache_write_tokens=each.cache_write,
-                output_tokens=each.output,
-                output_is_floor=int(each.floor),
-                cost=prices.cost(each, rates),
-            )
-            for _, each in work.responses
-        ]
+        own = usage.response_rows(work, task.id)
         responses += own
-        outcomes += [use.result.outcome if use.result else "" for use in work.uses]
+        results += [use.result for use in work.uses]
         agent_steps.append(steps.agent_step(work, task.id, began, finished, usage.total(own)))
+        rows.costs += usage.cost_rows(work, task.id)
+        rows.approvals += steps.approval_rows(work, task.id)
+        rows.findings += findings.work_findings(work, task.id)
         rows.gaps += gaps.work_gaps(work, task)
     rows.responses += responses
-    rows.tasks.append(
-        TaskRow(
-            session=session.id,
-            task=task.id,
-            number=number,
-            at=to_iso(at),
-            ended=to_iso(ended),
-            ms=ended - at,
-            client=session.client,
-            project=session.project,
-            host=session.host,
-            calls=len(outcomes),
-            failed_calls=outcomes.count("failed"),
-            refused_calls=outcomes.count("refused"),
-            subagents=len(task.subagents),
-            prompt=task.prompt,
-            reply=task.reply,
-            **usage.total(responses),
-            **split_time(task, ended),
-        )
+    faults = [result for result in results if result and result.outcome != "ok"]
+    row = TaskRow(
+        session=session.id,
+        task=task.id,
+        number=number,
+        at=to_iso(at),
+        ended=to_iso(ended),
+        ms=ended - at,
+        client=session.client,
+        project=session.project,
+        host=session.host,
+        model=task.own.first_model(),
+        calls=len(results),
+        failed_calls=sum(result.outcome == "failed" for result in faults),
+        refused_calls=sum(result.outcome == "refused" for result in faults),
+        invalid_calls=sum(result.code == steps.INVALID for result in faults),
+        subagents=sum(not work.agent.is_helper for work in task.subagents),
+        corrections=task.corrections,
+        prompt=task.prompt,
+        reply=task.reply,
+        **usage.total(responses),
+        **split_time(task, ended),
+    )
+    rows.tasks.append(row)
+    rows.findings += findings.task_findings(
+        row, sum(work.costs.get("history", 0) for work in works)
     )
     return agent_steps
 

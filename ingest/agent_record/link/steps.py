@@ -6,19 +6,23 @@ from msgspec.structs import replace
 
 from agent_record.facts import Compaction, Gate, Say, Skill, Verdict
 from agent_record.link.agents import LAST, Agent, Use
-from agent_record.link.rows import StepRow, ToolTotalRow
+from agent_record.link.rows import ApprovalRow, StepRow, ToolTotalRow
 from agent_record.link.tasks import Work
 from agent_record.link.usage import Usage
 from agent_record.times import to_iso
+
+INVALID = "host"  # the code of a call that the client itself would not run
 
 
 def agent_step(work: Work, task: str, at: int, ended: int, usage: Usage) -> StepRow:
     agent = work.agent
     key = "agent" if agent.name else f"agent:{task}"
     row = replace(_start(agent, task, "agent", key, at, 0), **usage)
-    row.agent_type = agent.agent_type
-    models = (response.model for _, response in work.responses if not response.aside)
-    row.model = next(filter(None, models), None)
+    row.agent_type, row.model, row.critical = (
+        agent.agent_type,
+        work.first_model(),
+        int(work.is_critical),
+    )
     if agent.name:
         row.detail = agent.title()
         if agent.parent and agent.started_by:
@@ -49,7 +53,7 @@ def tool_steps(work: Work, task: str) -> list[StepRow]:
         call, result = use.call, use.result
         row = _start(agent, task, "tool", call.key, call.at, use.start_order)
         row.name, row.call, row.target, row.detail = call.name, call.id, call.target, call.detail
-        row.git, row.git_nested = call.git, call.git_nested
+        row.git, row.git_nested, row.critical = call.git, call.git_nested, int(use.is_critical)
         ids[call.id] = row.id
         rows.append(row)
         if call.script:
@@ -58,6 +62,11 @@ def tool_steps(work: Work, task: str) -> list[StepRow]:
             continue
         row.ended, row.end_order, row.ms = to_iso(use.ended), use.end_order, use.ended - call.at
         row.outcome, row.target = result.outcome, call.target or result.target
+        row.added_tokens, row.carried_for = use.added_tokens, use.carried_for
+        row.carried_cost, row.approval_ms = (
+            use.carried_cost,
+            use.approval.ms if use.approval else None,
+        )
         if result.outcome != "ok":
             row.code, row.error, row.gate = result.code, result.error, result.gate
         elif call.skills:
@@ -70,6 +79,8 @@ def _loaded_skills(agent: Agent, task: str, use: Use, step_id: str) -> Iterable[
     for number, name in enumerate(dict.fromkeys(call.skills)):
         row = _instant(agent, task, "skill", f"{call.key}:{number}", use.ended, use.end_order + 1)
         row.name, row.how, row.call, row.caused_by = _skill_name(name), call.how, call.id, step_id
+        if len(call.skills) == 1 and use.result:
+            row.skill_hash = use.skill_hash or use.result.skill_hash
         yield row
 
 
@@ -77,7 +88,7 @@ def instant_step(agent: Agent, task: str, order: int, fact: Skill | Compaction) 
     step = "skill" if isinstance(fact, Skill) else "compact"
     row = _instant(agent, task, step, f"{step}:{fact.key}", fact.at, order)
     if isinstance(fact, Skill):
-        row.name, row.how = _skill_name(fact.name), fact.how
+        row.name, row.how, row.skill_hash = _skill_name(fact.name), fact.how, fact.skill_hash
     return row
 
 
@@ -94,18 +105,39 @@ def hook_step(agent: Agent, task: str, number: int, event: Gate | Verdict) -> St
     return row
 
 
-def tool_totals(session: str, calls: Iterable[tuple[str, str | None, int]]) -> list[ToolTotalRow]:
-    """From each call's name, outcome and duration."""
+def approval_rows(work: Work, task: str) -> list[ApprovalRow]:
+    return [
+        ApprovalRow(
+            session=work.agent.root,
+            subagent=work.agent.name,
+            task=task,
+            step=work.agent.step_id(use.call.key),
+            name=use.call.name,
+            at=to_iso(wait.at),
+            ms=wait.ms,
+            is_probable=int(wait.is_probable),
+            rule=wait.rule,
+        )
+        for use in work.uses
+        if (wait := use.approval) and wait.ms
+    ]
+
+
+def tool_totals(session: str, uses: Iterable[Use]) -> list[ToolTotalRow]:
     totals: dict[str, ToolTotalRow] = {}
-    for name, outcome, ms in calls:
+    for use in uses:
+        name, result = use.call.name, use.result
         if (row := totals.get(name)) is None:
             row = totals[name] = ToolTotalRow(session=session, name=name)
         row.calls += 1
-        row.ms += ms
-        if outcome != "ok":
-            row.failed_calls += outcome == "failed"
-            row.refused_calls += outcome == "refused"
-            row.unfinished_calls += outcome is None
+        if result is None:
+            row.unfinished_calls += 1
+            continue
+        row.ms += use.ended - use.call.at
+        if result.outcome != "ok":
+            row.failed_calls += result.outcome == "failed"
+            row.refused_calls += result.outcome == "refused"
+            row.invalid_calls += result.code == INVALID
     return list(totals.values())
 
 
@@ -114,7 +146,7 @@ def _skill_name(name: str) -> str:
 
 
 def _helper(agent: Agent) -> int | None:
-    return 1 if agent.thread.helper and agent.name else None
+    return 1 if agent.is_helper else None
 
 
 def _start(agent: Agent, task: str, step: str, key: str, at: int, order: int) -> StepRow:

@@ -2,12 +2,14 @@
 
 from bisect import bisect_right
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import NamedTuple
 
 from xxhash import xxh3_64_hexdigest
 
 from agent_record.facts import Prompt, Response, Say
 from agent_record.link.agents import LAST, Agent, Position, Use
+from agent_record.link.requests import Cause, Request
 
 _KINDS = {"command": "command", "local": "command", "interrupt": "interrupt", "hook": "hook"}
 
@@ -20,6 +22,13 @@ class Work:
     uses: list[Use] = field(default_factory=list)
     responses: list[tuple[int, Response]] = field(default_factory=list)
     conversation: list[tuple[int, Prompt | Say]] = field(default_factory=list)
+    requests: list[Request] = field(default_factory=list)  # one for each response
+    costs: dict[Cause, float] = field(default_factory=dict)
+    is_critical: bool = False
+
+    def first_model(self) -> str | None:
+        models = (response.model for _, response in self.responses if not response.aside)
+        return next(filter(None, models), None)
 
 
 @dataclass(eq=False)
@@ -30,6 +39,7 @@ class Task:
     prompt: str | None = None
     lacks_turn_id: bool = False
     reply: str | None = None
+    corrections: int = 0
     subagents: list[Work] = field(default_factory=list)
 
 
@@ -40,7 +50,7 @@ class Message(NamedTuple):
 
 
 class Tasks:
-    """A session's tasks in time order, each with the work done in it."""
+    """A session's tasks in the order of its lines, each with the work done in it."""
 
     def __init__(self, root: Agent, subagents: list[Agent]) -> None:
         self.root = root
@@ -51,14 +61,23 @@ class Tasks:
         self._cut()
         if not self.tasks:
             self._open_without_prompt(subagents)
-        self.tasks.sort(key=lambda task: task.start)
-        self._later_starts = [task.start for task in self.tasks[1:]]
+        self._places = [task.start[1] for task in self.tasks[1:]]
+        # Of tasks that overlap in time, the later one has the instant.
+        self._times = [*accumulate((task.start[0] for task in self.tasks[:0:-1]), min)][::-1]
+        self._set_back: set[Task] = set()
         if self.tasks:
             self._share_out(subagents)
 
     def running_at(self, at: int, place: int = LAST) -> Task:
-        """Anything before the first task belongs to it."""
-        return self.tasks[bisect_right(self._later_starts, (at, place))]
+        """Anything before the first task belongs to it.
+
+        The order of the lines decides, since a clock can be set back. A line that is older than
+        its task, where the clock was not, was written late, and its time decides.
+        """
+        task = self.tasks[bisect_right(self._places, place)]
+        if at >= task.start[0] or (place != LAST and task in self._set_back):
+            return task
+        return self.tasks[bisect_right(self._times, at)]
 
     def find(self, at: int, place: int = LAST) -> Task | None:
         """As `running_at`, in a session that may have no task."""
@@ -80,6 +99,7 @@ class Tasks:
                     kind = _KINDS.get(fact.origin) or _kind(fact, said)
                     if kind == "task":
                         self._open(place, fact, fact.text)
+                    self.tasks[-1].corrections += kind == "correction"
                 elif fact.origin in ("typed", "command") or self._is_answered(index):
                     kind = "task"
                     self._open(*(instructions or (place, fact)), fact.text)
@@ -122,10 +142,13 @@ class Tasks:
 
     def _share_out(self, subagents: list[Agent]) -> None:
         running_at, root = self.running_at, self.root
+        for place, response in root.responses:
+            task = self.tasks[bisect_right(self._places, place)]
+            task.own.responses.append((place, response))
+            if response.ended < task.start[0]:
+                self._set_back.add(task)
         for use in root.uses:
             running_at(use.call.at, use.place).own.uses.append(use)
-        for entry in root.responses:
-            running_at(entry[1].at, entry[0]).own.responses.append(entry)
         for line in root.conversation:
             running_at(line[1].at, line[0]).own.conversation.append(line)
         for agent in subagents:

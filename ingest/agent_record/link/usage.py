@@ -8,7 +8,9 @@ from msgspec.structs import replace
 
 from agent_record.facts import TOKEN_COUNTS, Response
 from agent_record.link.agents import Agent
-from agent_record.link.rows import DailyUsageRow, ResponseRow
+from agent_record.link.rows import CostRow, DailyUsageRow, ResponseRow
+from agent_record.link.tasks import Work
+from agent_record.times import to_iso
 
 
 class Usage(TypedDict):
@@ -19,6 +21,56 @@ class Usage(TypedDict):
     output_is_floor: int
     cost: float | None
     cost_is_floor: int
+
+
+def response_rows(work: Work, task: str) -> list[ResponseRow]:
+    rows = []
+    for request in work.requests:
+        response, price = request.response, request.price
+        row = ResponseRow(
+            session=work.agent.root,
+            subagent=work.agent.name,
+            task=task,
+            at=to_iso(response.at),
+            model=response.model,
+            input_tokens=response.input,
+            cache_read_tokens=response.cache_read,
+            cache_write_tokens=response.cache_write,
+            output_tokens=response.output,
+            output_is_floor=int(response.floor),
+            cost=price.total if price else None,
+            cost_is_floor=int(price is None or price.is_floor or response.floor),
+            began=to_iso(request.began),
+            ended=to_iso(max(response.ended, response.at)),
+            several_requests=int(response.several_requests),
+            aside=int(response.aside),
+            critical=int(request.is_critical),
+            missed_tokens=request.missed_tokens,
+            miss_cost=request.miss_cost,
+        )
+        if layers := request.layers:
+            row.base_layer, row.summary_layer = layers["base"], layers["summary"]
+            row.history_layer, row.output_layer = layers["history"], layers["output"]
+            row.result_layer, row.message_layer = layers["result"], layers["message"]
+            row.other_layer = layers["other"]
+        rows.append(row)
+    return rows
+
+
+def cost_rows(work: Work, task: str) -> list[CostRow]:
+    layers = next((each.layers for each in reversed(work.requests) if each.layers), {})
+    return [
+        CostRow(
+            session=work.agent.root,
+            subagent=work.agent.name,
+            task=task,
+            cause=cause,
+            cost=dollars,
+            tokens=layers.get(cause),
+        )
+        for cause, cost in work.costs.items()
+        if (dollars := round(cost, 12))
+    ]
 
 
 def total(rows: Sequence[ResponseRow]) -> Usage:
@@ -34,7 +86,7 @@ def total(rows: Sequence[ResponseRow]) -> Usage:
         output_tokens=output,
         output_is_floor=int(floor),
         cost=round(sum(priced), 9) if priced else None,
-        cost_is_floor=int(floor or len(priced) < len(costs)),
+        cost_is_floor=int(floor or any(row.cost_is_floor for row in rows)),
     )
 
 
@@ -73,4 +125,7 @@ def _less(response: Response, included: list[Response]) -> Response:
         for name in TOKEN_COUNTS
         if (count := getattr(response, name)) is not None
     }
-    return replace(response, **counts)
+    stated = response.stated_cost and response.stated_cost - sum(
+        each.stated_cost or 0 for each in included
+    )
+    return replace(response, stated_cost=stated and max(stated, 0), **counts)

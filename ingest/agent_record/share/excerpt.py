@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from agent_record.facts import AnyFact, Damage, Gate, Prompt, Response, Result, Say, Spawn, Verdict
 from agent_record.link.agents import LAST, Agent
+from agent_record.link.context import context_after
 from agent_record.link.tasks import Task, Tasks
 from agent_record.link.usage import subtract_included
 
@@ -37,6 +38,7 @@ def keep_tasks(tasks: Tasks, below: list[Agent], chosen: set[str], ended: int) -
 
     thread = root.thread
     openings = [_keep_id(task, thread.facts) for task in own]
+    thread.earlier = context_after(thread.facts[: max(own[0].start[1], 0)], thread.earlier)
     thread.facts = [fact for place, fact in enumerate(thread.facts) if stays(place, fact)]
     _leave_out_usage(root, dropped)
     if own[0] is not tasks.tasks[0] and openings[0]:

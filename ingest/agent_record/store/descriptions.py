@@ -29,6 +29,7 @@ _CALLS = {
     "calls": "Tool calls, with those of subagents",
     "failed_calls": "Calls that failed",
     "refused_calls": "Calls that the owner, a rule, a hook or the client refused",
+    "invalid_calls": "Those of the refused that the client rejected as invalid, and nobody denied",
 }
 
 TABLES = {
@@ -61,12 +62,15 @@ TABLES = {
             "number": "Its position in the session, from 1",
             "at": "The opening message, in UTC",
             "ended": "The last activity of any of its agents, in UTC",
-            "ms": "Its duration in milliseconds, which the four other _ms columns add up to",
+            "ms": "Its duration in milliseconds, the sum of the four columns that split it",
             "subagents": "Subagents started in it, at any depth",
             "model_ms": "Time spent on the model",
             "tool_ms": "Time spent in tools",
             "subagent_ms": "Time spent on subagents",
             "waiting_ms": "Time spent waiting for the owner",
+            "approval_ms": "The part of waiting_ms at permission prompts; null with no evidence",
+            "corrections": "Messages in it that corrected the agent",
+            "model": "The first model of the session's own agent",
             "prompt": "The opening message; null in a session that has none",
             "reply": "The last thing that the session's own agent said",
         }
@@ -105,6 +109,12 @@ TABLES = {
             "end_order": "The same for its end",
             "detail": "The command, pattern, URL or description, or the reason that a gate allowed",
             "error": "Why it failed or was refused",
+            "added_tokens": "What a call's result added to the context",
+            "carried_for": "How many responses of its task read that result",
+            "carried_cost": "What they paid for it, in US dollars",
+            "approval_ms": "The part of ms spent at a permission prompt; null with no evidence",
+            "critical": "1 when it is on the chain of steps that decided when the task ended",
+            "skill_hash": "A hash of a skill's body, which tells its versions apart",
         }
         | _TOTALS,
     ),
@@ -124,8 +134,71 @@ TABLES = {
         _SESSION
         | _SUBAGENT
         | _TASK
-        | {"at": "When it began, in UTC", "model": "The model"}
-        | _TOKENS,
+        | {
+            "at": "Its first line, in UTC",
+            "model": "The model",
+            "began": "When it was asked for, in UTC",
+            "ended": "Its last line, in UTC",
+            "several_requests": "1 when its counts are sums over a turn, and no one context",
+            "aside": "1 for an advisor's, a compaction's, or an attempt before a fallback",
+            "critical": "1 when it is on the chain of steps that decided when the task ended",
+            "missed_tokens": "Tokens of the previous context that were not read from the cache",
+            "miss_cost": "What they cost above the rate for reading it",
+        }
+        | {
+            f"{cause}_layer": f"Tokens of its context that cost_causes calls {cause}"
+            for cause in ("base", "summary", "history", "output", "result", "message", "other")
+        }
+        | _TOTALS,
+    ),
+    "costs": Table(
+        "Where the money went: one row for each agent, task and cause. They add up to tasks.cost.",
+        _SESSION
+        | _SUBAGENT
+        | _TASK
+        | {
+            "cause": "Explained in cost_causes",
+            "cost": "US dollars at list prices",
+            "tokens": "The size of its layer in the agent's last context in the task",
+        },
+    ),
+    "cost_causes": Table(
+        "Each cause of cost, in plain words.",
+        {"cause": "Its name", "title": "Its name on a page", "meaning": "What it covers"},
+    ),
+    "approvals": Table(
+        "One row for each call that waited at a permission prompt.",
+        _SESSION
+        | _SUBAGENT
+        | _TASK
+        | {
+            "step": "The call's id in steps",
+            "name": "The tool",
+            "at": "When the wait began, in UTC",
+            "ms": "How long it lasted",
+            "is_probable": "1 when the only evidence is that a local file tool took long",
+            "rule": "The permission rules that would spare it, one a line; null if none is safe",
+        },
+    ),
+    "findings": Table(
+        "What is worth changing about a task, with its price in dollars or time.",
+        _SESSION
+        | _SUBAGENT
+        | _TASK
+        | {
+            "step": "Its step's id, where it has one",
+            "kind": "Explained in finding_kinds",
+            "at": "When it happened, in UTC",
+            "cost": "What it cost, in US dollars",
+            "ms": "The time that it took",
+            "tokens": "The tokens that were added, or missed",
+            "subject": "What like findings share: a file, command, rule, project or reason",
+            "detail": "What happened, with its figures",
+        },
+    ),
+    "finding_kinds": Table(
+        "Each kind of finding, and what to do about it.",
+        {"kind": "Its name", "title": "Its name on a page", "advice": "What to change"},
     ),
     "gaps": Table(
         "What a transcript lacks, and where. A missing fact is never shown as a zero or a success.",

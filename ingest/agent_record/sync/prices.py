@@ -48,40 +48,41 @@ def problem(db: sqlite3.Connection) -> str | None:
 
 
 @lru_cache(maxsize=1)
-def _price_list(version: str) -> Callable[[str], "list[Rate]"]:
+def _price_list(version: str) -> Callable[[str, str | None], "list[Rate]"]:
     """Imported afresh for each version, since the package may be upgraded under a server."""
     if _price_list.cache_info().misses > 1:
         for name in list(sys.modules):
             if name.startswith(("genai_prices", _PRICE_LIST)):
                 del sys.modules[name]
         invalidate_caches()
-    listed_rates: Callable[[str], list[Rate]] = import_module(_PRICE_LIST).listed_rates
-    listed_rates("gpt-5")  # a change in its interface shows here
+    listed_rates: Callable[[str, str | None], list[Rate]] = import_module(_PRICE_LIST).listed_rates
+    listed_rates("gpt-5", None)  # a change in its interface shows here
     return listed_rates
 
 
 class StoredRates:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
-        self._rates: dict[str | None, list[Rate]] = {None: []}
+        self._rates: dict[tuple[str | None, str | None], list[Rate]] = {}
 
     def __call__(self, response: "Response") -> "Sequence[Rate]":
-        if (rates := self._rates.get(response.model)) is None:
-            rates = self._rates[response.model] = self._look_up(response.model or "")
+        key = model, variant = response.model, response.variant
+        if (rates := self._rates.get(key)) is None:
+            rates = self._rates[key] = self._look_up(model, variant) if model else []
         return rates
 
-    def _look_up(self, model: str) -> "list[Rate]":
+    def _look_up(self, model: str, variant: str | None) -> "list[Rate]":
         from msgspec import json
 
         from agent_record.link.prices import Rate
 
-        db = self._db
-        if stored := db.execute("select rates from _prices where model = ?", [model]).fetchone():
+        db, key = self._db, f"{model} {variant}" if variant else model
+        if stored := db.execute("select rates from _prices where model = ?", [key]).fetchone():
             return json.decode(stored[0], type=list[Rate])
         try:
-            rates = _price_list(installed_version())(model)
+            rates = _price_list(installed_version())(model, variant)
         except Exception:
             set_setting(db, "prices", "incomplete")  # so that `problem` tries again, and tells
             return []
-        db.execute("insert into _prices values (?, ?)", [model, json.encode(rates).decode()])
+        db.execute("insert into _prices values (?, ?)", [key, json.encode(rates).decode()])
         return rates

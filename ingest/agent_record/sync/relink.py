@@ -4,6 +4,7 @@ import sqlite3
 
 from agent_record.link.rows import SessionRows
 from agent_record.link.session import link_session
+from agent_record.readers.permissions import rule_for
 from agent_record.store.facts import Store
 from agent_record.store.families import Families
 from agent_record.store.rows import DerivedTables
@@ -72,7 +73,7 @@ class Linker:
                     queue += {root, *map(families.root, related)}
 
     def _rows(self, members: list[str], families: Families) -> SessionRows:
-        return link_session([families.own_work(member) for member in members], self.rates)
+        return link_session([families.own_work(member) for member in members], self.rates, rule_for)
 
     def _mend(self, thread: str) -> bool:
         """Drop its damaged parts if the rest give every step that it has. Until then its session,

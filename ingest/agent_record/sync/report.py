@@ -5,6 +5,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from agent_record.store.files import path_of
+from agent_record.sync import prices
 from agent_record.sync.discover import Problem
 
 _DAMAGED_SESSIONS = """select distinct coalesce(root, thread)
@@ -45,6 +46,8 @@ class Report:
             Problem(str(path_of(db)), _DAMAGED.format(session=session))
             for (session,) in db.execute(_DAMAGED_SESSIONS)
         ]
+        if problem := prices.problem(db):
+            self.problems.append(Problem("genai-prices", problem))
         gaps = db.execute(
             "select kind, total, missing from (select kind, sum(count) total from gaps group by 1)"
             " join gap_kinds using (kind) order by changes_figures desc, kind"

@@ -34,6 +34,10 @@ class CacheCreation(Struct, gc=False):
     ephemeral_1h_input_tokens: Count | None = None
 
 
+class ServerToolUse(Struct, gc=False):
+    web_search_requests: Count | None = None
+
+
 class Usage(Struct, gc=False):
     input_tokens: Count | None = None
     cache_read_input_tokens: Count | None = None
@@ -41,6 +45,10 @@ class Usage(Struct, gc=False):
     output_tokens: Count | None = None
     cache_creation: CacheCreation | None = None
     iterations: "list[Iteration] | None" = None
+    server_tool_use: ServerToolUse | None = None
+    speed: str | None = None
+    service_tier: str | None = None
+    inference_geo: str | None = None
 
 
 class Iteration(Usage, gc=False):

@@ -8,8 +8,14 @@ from agent_record.readers.codex.history import History
 from agent_record.readers.codex.shapes import Counters, Payload, Usage
 
 
+def tier_variant(tier: str | None) -> str | None:
+    """OpenAI's service tier, as `Response.variant` has it."""
+    return None if tier in (None, "", "default", "auto") else f"service_tier={tier}"
+
+
 class Responses(Struct):
     model: str | None = None
+    tier: str | None = None
     open: Response | None = None  # has output, and awaits its usage
     lines_up: bool = True  # the open one has the key that its original has
     answered: bool = False  # a tool has since answered the open one
@@ -73,7 +79,7 @@ class Responses(Struct):
             # A copy may lack the responses in between, so usage goes to the first that has none.
             self._add_open(out)
             response = Response(self.unpaid_key, at, at)
-        response.model = self.model
+        response.model, response.variant = self.model, tier_variant(self.tier)
         response.cache_read = usage.cached_input_tokens
         response.cache_write = usage.cache_write_input_tokens
         response.output = usage.output_tokens

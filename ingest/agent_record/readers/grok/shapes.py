@@ -1,9 +1,9 @@
 """The parts of a Grok session's files that are read."""
 
 from datetime import datetime
-from typing import Any
+from typing import Annotated, Any
 
-from msgspec import Raw, Struct, field
+from msgspec import Meta, Raw, Struct, field
 
 from agent_record.facts import Count
 from agent_record.readers.tool_output import base64_binary, output_text
@@ -68,6 +68,7 @@ class Usage(Struct, rename="camel"):
     cached_read_tokens: Count | None = None
     cache_creation_tokens: Count | None = None
     model_calls: int | None = None
+    cost_usd_ticks: Annotated[int, Meta(ge=0)] | None = None  # ten billion to the dollar
     num_turns: int | None = None
     model_usage: "dict[str, Usage] | None" = None
 

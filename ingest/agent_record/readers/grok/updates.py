@@ -232,6 +232,7 @@ class GrokReader(Reader[Line]):
                 used.output_tokens,
                 includes=subagents,
                 several_requests=used.model_calls != 1,
+                stated_cost=(used.cost_usd_ticks or 0) / 1e10 or None,
             )
             out.add(response)
 

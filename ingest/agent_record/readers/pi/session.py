@@ -25,8 +25,9 @@ from agent_record.readers.base import (
     began_before,
     hashed_key,
 )
+from agent_record.readers.codex.responses import tier_variant
 from agent_record.readers.pi import tools
-from agent_record.readers.pi.shapes import Details, Entry, Message, Usage, text_of
+from agent_record.readers.pi.shapes import Cost, Details, Entry, Message, Usage, text_of
 from agent_record.readers.tool_input import first_text
 from agent_record.readers.tool_output import output_text
 from agent_record.text.content import skill_hash, text_size
@@ -40,7 +41,6 @@ _SKIPPED = {
     "mcp_tool_selection",
     "mode_change",
     "reset_boundary",
-    "service_tier_change",
     "thinking_level_change",
     "ttsr_injection",
 }
@@ -73,6 +73,7 @@ class PiReader(Reader[Entry]):
     advisor: bool = False
     titled_at: int = 0
     model: str | None = None
+    openai_tier: str | None = None
     busy_until: int = 0
     open_calls: dict[str, OpenCall] = {}
 
@@ -99,6 +100,9 @@ class PiReader(Reader[Entry]):
                 self._entry(entry, at, out)
         elif kind in ("title", "title_change", "session_info"):
             self._title(entry, thread)
+        elif kind == "service_tier_change":
+            tier = entry.service_tier
+            self.openai_tier = tier.get("openai") if isinstance(tier, dict) else tier
         elif kind == "model_change":
             self.model = entry.model_id or (entry.model or "").partition("/")[2] or entry.model
         elif kind not in _SKIPPED:
@@ -246,6 +250,8 @@ class PiReader(Reader[Entry]):
         self.model = message.model or self.model
         self.busy_until = at
         response = Response(key, began_before(at, message.timestamp), at, self.model)
+        if "gpt" in (self.model or ""):
+            response.variant = tier_variant(self.openai_tier)
         out.add(_with_usage(response, message.usage))
         blocks = message.content if isinstance(message.content, list) else ()
         if thoughts := [block.thinking for block in blocks if block.thinking]:
@@ -291,6 +297,11 @@ def _with_usage(response: Response, usage: Usage | None) -> Response:
     if usage is not None:
         response.input, response.output = usage.input, usage.output
         response.cache_read, response.cache_write = usage.cache_read, usage.cache_write
+        hour = usage.cttl.ephemeral1h if usage.cttl else usage.cache_write_hour
+        response.cache_write_hour = hour or 0
+        response.searches = (usage.server.web_search if usage.server else 0) or 0
+        stated = usage.cost.total if isinstance(usage.cost, Cost) else usage.cost
+        response.stated_cost = stated if stated and stated > 0 else None
     return response
 
 

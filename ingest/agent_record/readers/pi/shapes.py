@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Annotated, Any
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 from agent_record.facts import Count, Milliseconds
 
@@ -21,11 +21,27 @@ class Block(Struct, rename="camel", gc=False):
     arguments: Any = None
 
 
+class CacheWrites(Struct, gc=False):
+    ephemeral1h: Count | None = None
+
+
+class ServerTools(Struct, rename="camel", gc=False):
+    web_search: Count | None = None
+
+
+class Cost(Struct, gc=False):
+    total: float | None = None
+
+
 class Usage(Struct, rename="camel", gc=False):
     input: Count | None = None
     cache_read: Count | None = None
     cache_write: Count | None = None
     output: Count | None = None
+    cache_write_hour: Count | None = field(default=None, name="cacheWrite1h")  # pi's
+    cttl: CacheWrites | None = None  # omp's
+    server: ServerTools | None = None
+    cost: Cost | float | None = None
 
 
 class Details(Struct, rename="camel", gc=False):
@@ -108,6 +124,7 @@ class Entry(Struct, rename="camel", gc=False):
     name: str | None = None
     model: str | None = None
     model_id: str | None = None
+    service_tier: str | dict[str, str | None] | None = None  # later, one for each maker
     usage: Usage | None = None
     agent: str | None = None
     custom_type: str | None = None
