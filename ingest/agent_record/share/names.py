@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Callable
-from functools import cache
-from typing import Literal
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Literal
 
 from agent_record.text.homes import clue, spelt
+
+if TYPE_CHECKING:
+    from spellchecker import SpellChecker
 
 Role = Literal["user", "host"]
 
@@ -51,32 +54,38 @@ class Name:
     def __init__(self, name: str, role: Role, is_term: Callable[[str], bool]) -> None:
         self._name, self._role, self._is_term = name, role, is_term
         self.clue = clue(name)
-        self._anywhere = re.compile(rf"{_START}{spelt(name)}(?![^\W_])", re.IGNORECASE)
-        self._in_context: list[re.Pattern[str]] | None = None
 
     def hide(self, text: str) -> str:
         if self._name in _GENERIC or not self._anywhere.search(text):
             return text
-        if self._in_context is None:
-            self._in_context = self._patterns()
-        if not self._in_context:
-            return self._anywhere.sub(f"[{self._role}]", text)
+        hidden = text
         for pattern in self._in_context:
-            text = pattern.sub(rf"\1[{self._role}]", text)
-        return text
+            hidden = pattern.sub(rf"\1[{self._role}]", hidden)
+        if self._anywhere.search(hidden) and not self._is_word:  # the dictionary is slow to load
+            return self._anywhere.sub(f"[{self._role}]", hidden)
+        return hidden
 
-    def _patterns(self) -> list[re.Pattern[str]]:
-        name = self._name
-        if not (len(name) < SHORTEST_NAME or self._is_term(name) or _is_word(name)):
-            return []
+    @cached_property
+    def _anywhere(self) -> re.Pattern[str]:
+        return re.compile(rf"{_START}{spelt(self._name)}(?![^\W_])", re.IGNORECASE)
+
+    @cached_property
+    def _in_context(self) -> list[re.Pattern[str]]:
         return [
-            re.compile(rf"({before}){_START}{spelt(name)}(?![\w-]){after}", re.IGNORECASE)
+            re.compile(rf"({before}){_START}{spelt(self._name)}(?![\w-]){after}", re.IGNORECASE)
             for before, after in _CONTEXTS[self._role]
         ]
 
+    @cached_property
+    def _is_word(self) -> bool:
+        name = self._name
+        if len(name) < SHORTEST_NAME or self._is_term(name):
+            return True
+        return name.isalpha() and name in _dictionary()
+
 
 @cache
-def _is_word(name: str) -> bool:
+def _dictionary() -> "SpellChecker":
     from spellchecker import SpellChecker
 
-    return name in SpellChecker()
+    return SpellChecker()

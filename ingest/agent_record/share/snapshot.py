@@ -59,7 +59,13 @@ def take_snapshot(
         with closing(open_record(db)) as record:
             record.execute("begin")
             _copy_facts(record, Store(work), sharing, host, earlier)
+            if files.setting(record, "prices") == files.setting(work, "prices"):
+                rates = record.execute("select * from _prices")  # slow to look up again
+                work.executemany("insert into _prices values (?, ?)", rates)
         Linker(work).link_all()
+        work.execute(
+            "delete from _prices where model not in (select ifnull(model, '') from daily_usage)"
+        )
         if sharing.text != "full":  # link words this itself
             work.execute("update gaps set detail = null where kind = 'missing_transcript'")
         files.set_setting(work, "snapshot", sharing.text)
