@@ -164,6 +164,7 @@ def test_work_in_another_project_stays_behind_and_is_counted(home, tmp_path):
     work_in(session, "zanzibar", file="../vault/keys.py")
     work_in(session, "scratch", "/tmp/try", "/etc/hosts")
     work_in(session, "worktree", "/home/dev/shop/.claude/worktrees/fix")
+    work_in(session, "beside", "/home/dev/shop.worktrees/fix")
     session.prompt("zanzibar", cwd="/home/dev/shop")
     child = session.subagent("a1234567890abcdef", session.call("Agent"))
     work_in(child, "zanzibar", "/home/dev/vault")
@@ -174,10 +175,10 @@ def test_work_in_another_project_stays_behind_and_is_counted(home, tmp_path):
     result = run("snapshot", "--db", db, "-o", output, "--project", "shop", "--text", "full")
     assert f"Left out 4 tasks of {session.id}" in result.stderr
     kept = [prompt for (prompt,) in rows(output, "select prompt from tasks order by number")]
-    assert kept == ["here", "below", "scratch", "worktree"]
+    assert kept == ["here", "below", "scratch", "worktree", "beside"]
     assert not re.search(b"zanzibar|vault|shop-secret", snapshot_bytes(output))
-    assert len(prompts(db, "--project", "shop", "--project", "vault")) == 8
-    assert len(shared_rows(db, "select 1 from tasks", session=session.id)) == 8
+    assert len(prompts(db, "--project", "shop", "--project", "vault")) == 9
+    assert len(shared_rows(db, "select 1 from tasks", session=session.id)) == 9
 
 
 @pytest.mark.parametrize("moved_by", ["context", "late context", "workdir"])

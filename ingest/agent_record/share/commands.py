@@ -11,6 +11,7 @@ from agent_record.text.capping import CUT
 
 WITHHELD = "[withheld]"
 NEARBY_CALLS = 12  # a call that is cancelled, or a gate, may quote any of a batch
+OPENING = 48
 CLOCK_SLACK_MS = 2000  # a hook can log its decision before the client writes the call
 
 _WORD = re.compile(r"""[^\s"'`;,:|&()<>=\\…]+""")
@@ -29,11 +30,14 @@ def withhold_commands(thread: Thread) -> None:
 
     def cut(error: str, at: int, own: list[Call]) -> str:
         last = bisect(calls, at + CLOCK_SLACK_MS, key=lambda call: call.at)
-        return _unquoted(first_line(error), own, calls[max(last - NEARBY_CALLS, 0) : last])
+        nearby = [call.detail or "" for call in calls[max(last - NEARBY_CALLS, 0) : last]]
+        if own:  # a result names another call by its start, and the rest may be everyday prose
+            nearby = [command[:OPENING] for command in nearby]
+        return _unquoted(first_line(error), [*nearby, *(call.detail or "" for call in own)])
 
     for fact in thread.facts:
         if type(fact) is Result and fact.error:
-            own = by_id.get(fact.call, [])
+            own = by_id.get(fact.call, [])[-NEARBY_CALLS:]
             is_unknown = fact.outcome == "refused" and any(map(_is_not_kept_whole, own))
             fact.error = cut(fact.error, fact.at, own)
             if is_unknown and not fact.error.endswith(WITHHELD):
@@ -50,16 +54,16 @@ def _is_not_kept_whole(call: Call) -> bool:
     return call.shell and (call.detail is None or CUT in call.detail)
 
 
-def _unquoted(line: str, own: list[Call], nearby: list[Call]) -> str:
+def _unquoted(line: str, commands: list[str]) -> str:
     """A quotation is two words running of a command, or one that is not an everyday word."""
     if _EXIT_STATUS.fullmatch(line):
         return line
-    commands = [_quotable(call.detail) for call in (*own[-NEARBY_CALLS:], *nearby) if call.detail]
+    quotable = list(map(_quotable, commands))
     found = list(_WORD.finditer(line[:4096]))
     words = [word[0].rstrip(".") for word in found]
     for place, word in enumerate(words):
         pair = tuple(words[place : place + 2])
-        if any((word,) in each or pair in each for each in commands):
+        if any((word,) in each or pair in each for each in quotable):
             return line[: found[place].start()].rstrip("\"'`(\\") + WITHHELD
     return line
 

@@ -14,6 +14,7 @@ from agent_record.text.homes import Homes
 from agent_record.text.paths import plain_path, within
 
 _TEMPORARY = re.compile(r"(?:/private)?/(?:tmp|var/(?:tmp|folders))/|.*/appdata/local/temp/", re.I)
+_WORKTREES = (".worktrees", "-worktrees", "_worktrees", "__worktrees")  # kept beside a checkout
 
 
 class Bounds:
@@ -23,6 +24,7 @@ class Bounds:
         self, chosen: Iterable[str], known: Iterable[str], forgotten: Forgotten, homes: Homes
     ) -> None:
         self._chosen, self._known = set(map(plain_path, chosen)), set(map(plain_path, known))
+        self._chosen |= {f"{path}{ending}" for path in self._chosen for ending in _WORKTREES}
         self._forgotten = forgotten
         self._above = {folder for path in self._chosen for folder in _upwards(path)[1:]}
         # A project takes in those below it, but a home folder does not.
