@@ -153,6 +153,7 @@ class Call(Fact, tag=4):
     size: Size | None = None
     input_hash: Count | None = None  # equal for equal inputs. Set by text.content
     is_instant: Flag = False  # a local file tool, which takes no time once it is allowed
+    polls: Id | None = None  # id of the call whose process it waits for, or types into
 
 
 class Result(Fact, tag=5):
@@ -305,6 +306,7 @@ class Thread(Struct, omit_defaults=True):
     facts: Annotated[list[AnyFact], Shared.STRUCTURE] = []  # in the order written
     inherited: set[Id] = set()  # keys of the facts that the file marks as copied history
     earlier: Annotated[EarlierContext | None, Shared.STRUCTURE] = None  # see `link.context`
+    is_retold: Flag = False  # known only from what its parent's file repeats of it
 
     def saw(self, at: int) -> None:
         """Note the time of one of the agent's own lines."""

@@ -1,5 +1,6 @@
 """Shapes of Claude Code's files that the recordings do not hold."""
 
+import json
 import shutil
 
 import pytest
@@ -204,3 +205,68 @@ def test_a_session_whose_file_is_named_like_a_subagents(home, ask):
     session = ClaudeSession(home).turn("Go.")
     session.path.rename(session.path.with_name("agent-bug-report.jsonl"))
     assert ask("select id from sessions") == [(session.id,)]
+
+
+def test_short_ids_in_a_restamped_copy_count_once(home, ask):
+    def turn(session, prompt):
+        lines = [session.prompt(prompt)]
+        for _ in range(2):
+            call = {"type": "tool_use", "id": "call_0", "name": "Bash"}
+            lines += [session.respond(call, id=f"msg_{len(lines)}"), session.result("call_0")]
+        return lines
+
+    old = ClaudeSession(home, "old")
+    new = ClaudeSession(home, "new", at=old.at + 60_000)
+    for line in turn(old, "First."):
+        new.line(line.pop("type"), **{name: line[name] for name in ("uuid", "message")})
+    turn(new, "Second.")
+    tasks = "select session, prompt, calls, output_tokens from tasks order by at"
+    assert ask(tasks) == [(old.id, "First.", 2, 20), (new.id, "Second.", 2, 20)]
+
+
+@pytest.mark.parametrize("is_called", [True, False])
+def test_a_subagent_that_works_is_no_warm_up_though_it_has_no_brief(home, ask, is_called):
+    session = ClaudeSession(home, version="2.0.55")
+    session.prompt("Go.")
+    call, child = session.call("Task"), session.subagent("c8d9b115")
+    if is_called:
+        child.say("Nothing to do.")
+        session.result(call, toolUseResult={"agentId": child.agent})
+    else:
+        child.result(child.call())
+    session.subagent("0a1b2c3d").say("Ready.")
+    helpers = "select helper from steps where step = 'agent' and subagent is not null"
+    assert ask(f"{helpers} order by subagent") == [(1,), (None,)]
+
+
+def test_a_subagent_is_known_by_its_parents_progress_lines_until_its_file_is_read(home, ask):
+    session = ClaudeSession(home, version="2.1.49")
+    session.prompt("Go.")
+    call, child = session.call("Task", subagent_type="Explore"), session.subagent("a24095b")
+    child.turn("Look around.", "git log")
+    own = child.path.read_bytes()
+    child.path.unlink()
+    for line in map(json.loads, own.splitlines()[:3]):
+        told = {name: line[name] for name in ("type", "uuid", "timestamp", "message")}
+        data = {"type": "agent_progress", "agentId": child.agent, "message": told}
+        session.line("progress", data=data, parentToolUseID=call)
+    session.result(call, toolUseResult={"agentId": child.agent})
+    session.fork("fork").turn("Next.", "ls")
+    agents = "select call, agent_type, brief, report from sessions where parent is not null"
+    work = "select git, outcome from steps where subagent is not null and step = 'tool'"
+    missing = "select count(*) from gaps where kind = 'missing_transcript'"
+    assert ask(agents) == [(call, "Explore", "Look around.", None)]
+    assert (ask(work), ask(missing)) == ([("log", "ok")], [(1,)])
+    child.write(own)
+    assert ask(agents) == [(call, "Explore", "Look around.", "Done.")]
+    assert (ask(work), ask(missing)) == ([("log", "ok")], [(0,)])
+    assert ask("select count(*) from responses where subagent is not null") == [(2,)]
+
+
+@pytest.mark.parametrize(("waited", "kind"), [(40, "task"), (5000, "queued")])
+def test_a_message_marked_as_queued_was_so_only_if_it_waited(home, ask, waited, kind):
+    session = ClaudeSession(home).turn("Go.")
+    queue(session, "enqueue", "Sort.")
+    session.at += waited - 1000
+    session.prompt("Sort.", promptSource="queued")
+    assert ask(PROMPTS)[-1] == (kind, "Sort.")

@@ -373,3 +373,57 @@ def test_unknown_lines_are_counted_and_a_huge_one_is_not_kept(home):
     assert "hologram" in report and "event_msg/sparkle" in report
     assert db.stat().st_size < 1_000_000
     assert (Record(home).tokens(rollout), Record(home).gaps()) == (responses(2), [])
+
+
+def test_write_stdin_shows_the_command_that_it_waits_for(home):
+    rollout = Codex(home)
+    rollout.prompt("Go on.")
+    running = "Wall time: 1 seconds\nProcess running with session ID 7\nOutput:\n"
+    rollout.result(rollout.call("exec_command", {"cmd": "git rebase -i"}), running)
+    for session, chars in ((7, ""), (7, "q\n"), (8, "")):
+        rollout.result(
+            rollout.call("write_stdin", {"session_id": session, "chars": chars}), running
+        )
+    grown, cold = line_by_line_and_cold(home, rollout)
+    assert grown == cold
+    assert Record(home).calls("detail, git")[1:] == [
+        ("git rebase -i (session 7)", None),
+        ("git rebase -i (session 7, typed 'q\\n')", None),
+        ("session 8", None),
+    ]
+
+
+def test_each_tool_that_a_paginated_script_used_is_a_step(home):
+    rollout = Codex(home, paginated=True)
+    rollout.prompt("Go on.")
+    script = rollout.call("exec", "...")
+    mcp = {"server": "wiki", "tool": "edit", "status": "failed", "error": {"message": "Locked"}}
+    rollout.item("McpToolCall", id="exec-1", **mcp)
+    rollout.item("WebSearch", id="exec-2", action={"type": "search", "query": "vat"})
+    rollout.result(script, "Script completed")
+    assert Record(home, rollout).calls("name, detail, error, caused_by is not null")[1:] == [
+        ("mcp__wiki__edit", None, "Locked", 1),
+        ("web_search", "vat", None, 1),
+    ]
+
+
+def test_a_goal_is_typed_once_and_not_at_all_when_the_agent_set_it(home):
+    def pursue(objective):
+        rollout.event("task_started", ms=60_000, turn_id=rollout.clock.uuid7())
+        goal = f"<objective>\n{objective}\n</objective>"
+        rollout.message("user", f'<codex_internal_context source="goal">\nGo on.\n{goal}')
+        rollout.answer("Not yet.")
+
+    rollout = Codex(home)
+    pursue("Make a &lt; b")
+    pursue("Make a &lt; b")
+    rollout.result(rollout.call("create_goal", {"objective": "Tidy"}), "{}")
+    pursue("Tidy")
+    assert Record(home, rollout).prompts() == [("task", "Make a < b")]
+
+
+def test_an_imported_session_is_kept_when_its_original_is_not(home):
+    copy_home("cases/codex-imported-session/.codex", home / ".codex")
+    record = Record(home)
+    assert record.rows("select client, count(*) from sessions") == [("codex", 1)]
+    assert record.rows("select count(*) from prompts") == [(2,)]

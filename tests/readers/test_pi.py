@@ -239,3 +239,21 @@ def test_an_extensions_copies_and_an_archived_file_change_no_row(home):
     archived.write_bytes(gzip.compress(session.path.read_bytes()))
     session.path.unlink()
     assert tables(record.sync().db) == before
+
+
+def test_omps_wait_is_time_on_subagents_and_tells_of_their_failure(home):
+    def work(child):
+        one_task(child)
+        session.clock.now = began
+
+    session = Omp(home)
+    session.prompt("Go on.")
+    began = session.clock.now + 1000
+    child = session.delegate(work, name="Docs")
+    jobs = [{"id": "Docs", "type": "task", "status": "failed"}]
+    session.result(session.call("wait", {}), name="wait", details={"jobs": jobs}, ms=4000)
+    record = Record(home, session, child)
+    assert record.column(
+        "select outcome from steps where subagent not null and step = 'agent'"
+    ) == ["failed"]
+    assert record.rows("select tool_ms, subagent_ms >= 4000 from tasks") == [(0, 1)]

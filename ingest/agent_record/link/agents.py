@@ -56,7 +56,6 @@ class Agent:
         self.thread = thread
         self.root = root
         self.name = None if thread.id == root else f"{thread.id.partition('@')[0]}@{root}"
-        self.is_helper = thread.helper and self.name is not None
         self.parent: Agent | None = None
         self.started_by: Use | None = None
         self.linked_by: str | None = None
@@ -72,6 +71,9 @@ class Agent:
         self.spawns: list[Spawn] = []
         self.damage: list[Damage] = []
         self._sort_facts()
+        # Having no brief marks a warm-up only while it is a lone response.
+        is_briefed = any(type(fact) is Prompt for _, fact in self.conversation)
+        self.is_helper = thread.helper and self.name is not None and (is_briefed or not self.uses)
         self.hook_events = _once_for_each_log(self.hook_events)
 
     def step_id(self, key: str) -> str:
@@ -86,7 +88,7 @@ class Agent:
                 self.responses.append((place, fact))
             elif type(fact) is Call:
                 order += 2
-                use = Use(fact, place, order)
+                use = Use(_with_command(fact, self.uses) if fact.polls else fact, place, order)
                 self.uses.append(use)
                 unanswered.setdefault(fact.id, []).append(use)
             elif type(fact) is Result:
@@ -152,6 +154,13 @@ def _once_for_each_log(events: list[Gate | Verdict]) -> list[Gate | Verdict]:
         key = event.key if log and logs.setdefault(line, log) != log else line
         kept.setdefault(key, replace(event, key=key))
     return list(kept.values())
+
+
+def _with_command(poll: Call, earlier: list[Use]) -> Call:
+    command = next(
+        (use.call.detail for use in reversed(earlier) if use.call.id == poll.polls), None
+    )
+    return replace(poll, detail=f"{command} ({poll.detail})") if command else poll
 
 
 def _answer(use: Use, result: Result, order: int) -> None:

@@ -1,12 +1,24 @@
 """Copied history counts once: each fact belongs to one of the threads that hold it."""
 
 from array import array
+from collections import Counter
 from collections.abc import Callable, Iterable
 from itertools import takewhile
 from typing import NamedTuple
 
 from agent_record.combine import first_time
-from agent_record.facts import Call, Damage, Prompt, Response, Result, Spawn, Thread, Title
+from agent_record.facts import (
+    Anchor,
+    AnyFact,
+    Call,
+    Damage,
+    Prompt,
+    Response,
+    Result,
+    Spawn,
+    Thread,
+    Title,
+)
 from agent_record.link.context import context_after
 
 _LINES = frozenset({Prompt, Response, Call, Result})
@@ -37,12 +49,14 @@ class Owners:
         for thread in threads:
             own: list[str] = []
             inherited: list[str] = []
+            aliases = _aliases(thread.facts)
             for fact in thread.facts:
                 if type(fact) is Title:
                     self._titles[fact.key] = fact.text
-                elif type(fact) is not Damage:
+                elif _can_own(thread, fact):
                     key = keys.setdefault(fact.key, fact.key)
-                    (inherited if key in thread.inherited else own).append(key)
+                    claimed = inherited if key in thread.inherited else own
+                    claimed += (key, aliases[key]) if key in aliases else (key,)
             times = array("q", [f.at for f in thread.facts if type(f) in _LINES])
             held[thread.id], continues[thread.id] = (times, own, inherited), thread.continues
         claims = sorted(
@@ -60,6 +74,11 @@ class Owners:
         owners, facts = self._owners, thread.facts
         copied = owners and {f.key for f in facts if owners.get(f.key, thread.id) != thread.id}
         if copied:
+            copied |= {
+                key
+                for key, alias in _aliases(facts).items()
+                if owners.get(alias, thread.id) != thread.id
+            }
             calls = [fact for fact in facts if type(fact) is Call]
             copied_calls = {call.id for call in calls if call.key in copied}
             copied_calls -= {call.id for call in calls if call.key not in copied}
@@ -73,12 +92,35 @@ class Owners:
                 if fact.key not in copied
                 and not (isinstance(fact, Result | Spawn) and fact.call in copied_calls)
             ]
+            if not thread.facts and "@" in thread.id:  # a subagent that was copied whole
+                thread.ended = None
         if copied or thread.inherited:  # it may turn out to own what it inherited
             thread.at = first_time(thread)
         if thread.title is None and self._titles:
             titles = (self._titles.get(f.key) for f in reversed(facts) if f.key not in copied)
             thread.title = next(filter(None, titles), None)
         return thread
+
+
+def _can_own(thread: Thread, fact: AnyFact) -> bool:
+    """Not an original that was never read, nor a subagent that any fork may retell."""
+    if type(fact) is Anchor:
+        return thread.client is not None
+    return type(fact) is not Damage and not thread.is_retold
+
+
+def _aliases(facts: list[AnyFact]) -> dict[str, str]:
+    """A short id's key has its time, which a copy may change. Its place in its turn stays."""
+    aliases, turn = {}, None
+    seen: Counter[str] = Counter()
+    for fact in facts:
+        if type(fact) is Prompt:
+            turn = fact.key
+        elif turn and type(fact) in _LINES and fact.key.endswith(stamp := f"@{fact.at}"):
+            alias = f"{turn}/{type(fact).__name__}/{fact.key.removesuffix(stamp)}"
+            seen[alias] += 1
+            aliases[fact.key] = f"{alias}/{seen[alias]}"
+    return aliases
 
 
 def _ancestors(thread: str, continues: dict[str, str | None]) -> int:

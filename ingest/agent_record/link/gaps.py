@@ -23,6 +23,11 @@ def work_gaps(work: Work, task: Task) -> Iterator[GapRow]:
 
 def subagent_gaps(agent: Agent, task: Task) -> Iterator[GapRow]:
     where, thread = (agent.root, agent.name, task.id), agent.thread
+    if thread.is_retold:
+        yield GapRow(
+            *where, "missing_transcript", 1, "its parent's has its calls, but not its words"
+        )
+        return
     if thread.expects_metadata and not thread.has_metadata:
         link = f"linked by {agent.linked_by}" if agent.linked_by else "placed under its session"
         yield GapRow(*where, "no_subagent_metadata", 1, link)

@@ -33,7 +33,9 @@ def build_tree(root: Agent, subagents: list[Agent]) -> list[Agent]:
         stated = agents.get(agent.thread.parent or agent.thread.presumed_parent or "")
         mentions = by_id[agent.thread.id] + _unambiguous(by_name[agent.thread.name or ""], stated)
         _link(agent, stated, [each for each in mentions if each[0] is not agent], calls)
-    return _parents_first(root, subagents)
+    # A fork retells subagents whose calls belong to its original.
+    own = [agent for agent in subagents if agent.started_by or not agent.thread.is_retold]
+    return _parents_first(root, own)
 
 
 def _unambiguous(mentions: list[Mention], parent: Agent | None) -> list[Mention]:
@@ -59,7 +61,7 @@ def _link(
             # A short id can be used again; the call that counts is the last one before the clue.
             earlier = [each for each in found if each[1].call.at <= at]
             agent.parent, agent.started_by = earlier[-1] if earlier else found[0]
-            agent.linked_by = clue
+            agent.linked_by, agent.is_helper = clue, False
             break
     use = agent.started_by
     types = [agent.agent_type, use and use.call.agent_type, *(s.agent_type for _, s in mentions)]

@@ -10,12 +10,23 @@ from agent_record.readers.plugins import Format, hookimpl
 # With the names that rotation gives it: events.jsonl.1, events-20261011.jsonl.gz.
 HOOK_LOG_NAME = r"events([._-]\d[\dT._-]*)?\.jsonl([._-]\d[\dT._-]*)?(\.gz|\.zst)?"
 XCODE = "Library/Developer/Xcode/CodingAssistant"
+_IN_CODEX_SESSIONS = re.compile(r"(.*[/\\])(?:archived_)?sessions[/\\]")
 
 
 @hookimpl
 def transcript_formats() -> list[Format]:
     return [
         Format("headless", "agent_record.readers.headless:HeadlessOutput"),
+        Format(  # before Claude Code, whose envelope it has
+            "qwen",
+            "agent_record.readers.qwen.chat:QwenReader",
+            folder=".qwen",
+            variable="QWEN_HOME",
+            places=("projects",),
+            moved_places=qwen_places,
+            side_files=subagent_metadata,
+            ignores=_matches(r"/\.qwen/(usage_record|projects/[^/]+/(?!chats/|subagents/))"),
+        ),
         Format(
             "claude",
             "agent_record.readers.claude:ClaudeReader",
@@ -24,7 +35,7 @@ def transcript_formats() -> list[Format]:
             variable="CLAUDE_CONFIG_DIR",
             places=("projects",),
             moved_places=claude_places,
-            side_files=claude_side_files,
+            side_files=subagent_metadata,
             ignores=_matches(
                 r"/(workflows/[^/]+/journal|(tool-results|model-calls)/[^/]+|local_[^/]+/audit)"
                 r"\.jsonl$"
@@ -48,6 +59,7 @@ def transcript_formats() -> list[Format]:
             variable="CODEX_HOME",
             places=("sessions", "archived_sessions"),
             moved_places=_in_xcode("codex/sessions", "codex/archived_sessions"),
+            side_files=codex_side_files,
             ignores=is_codex_log,
         ),
         Format(
@@ -57,6 +69,16 @@ def transcript_formats() -> list[Format]:
             variable="CODEX_HOME",
             places=("session_index.jsonl",),
             moved_places=_in_xcode("codex/session_index.jsonl"),
+        ),
+        Format(
+            "copilot",
+            "agent_record.readers.copilot.events:CopilotReader",
+            folder=".copilot",
+            variable="COPILOT_HOME",
+            places=("session-state",),
+            moved_places=copilot_places,
+            side_files=lambda path: [os.path.join(os.path.dirname(path), "workspace.yaml")],
+            ignores=_matches(r"/session-state/[0-9a-f-]{36}/(?!events\.jsonl(\.gz|\.zst)?$)"),
         ),
         Format(
             "grok",
@@ -110,9 +132,15 @@ def _in_xcode(*places: str) -> Callable[[Path, Mapping[str, str]], Iterator[Path
     return lambda home, _: filter(os.path.exists, (home / XCODE / place for place in places))
 
 
-def claude_side_files(path: str) -> list[str]:
+def subagent_metadata(path: str) -> list[str]:
     """A subagent's metadata file."""
     return [f"{path.rpartition('.jsonl')[0] or path}.meta.json"]
+
+
+def codex_side_files(path: str) -> list[str]:
+    """The list of sessions that it imported from other clients."""
+    found = _IN_CODEX_SESSIONS.match(path)
+    return [f"{found[1]}external_agent_session_imports.json"] if found else []
 
 
 def is_codex_log(path: str) -> bool:
@@ -121,12 +149,12 @@ def is_codex_log(path: str) -> bool:
 
 
 def grok_side_files(path: str) -> list[str]:
-    """A session's summary, and what it notes of each subagent."""
+    """A session's summary and log, and what it notes of each subagent."""
     folder = os.path.dirname(path)
     subagents = os.path.join(folder, "subagents")
     children = sorted(os.listdir(subagents)) if os.path.isdir(subagents) else []
     metadata = [os.path.join(subagents, child, "meta.json") for child in children]
-    return [os.path.join(folder, "summary.json"), *metadata]
+    return [os.path.join(folder, "summary.json"), os.path.join(folder, "events.jsonl"), *metadata]
 
 
 def is_grok_log(path: str) -> bool:
@@ -136,6 +164,20 @@ def is_grok_log(path: str) -> bool:
         beside = ("updates.jsonl", "summary.json", "chat_history.jsonl")
         return any(os.path.exists(os.path.join(folder, other)) for other in beside)
     return name in ("chat_history.jsonl", "prompt_history.jsonl", "rewind_points.jsonl")
+
+
+def copilot_places(home: Path, environ: Mapping[str, str]) -> Iterator[Path]:
+    """Where early versions put it."""
+    for name in ("XDG_STATE_HOME", "XDG_CONFIG_HOME"):
+        if folder := environ.get(name):
+            yield Path(folder, ".copilot/session-state")
+
+
+def qwen_places(home: Path, environ: Mapping[str, str]) -> Iterator[Path]:
+    """Early versions kept chats among their temporary files."""
+    if runtime := environ.get("QWEN_RUNTIME_DIR"):
+        yield Path(runtime).expanduser() / "projects"
+    yield from Path(environ.get("QWEN_HOME") or home / ".qwen").expanduser().glob("tmp/*/chats")
 
 
 def pi_places(home: Path, environ: Mapping[str, str]) -> Iterator[Path]:

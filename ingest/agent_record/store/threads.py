@@ -60,7 +60,9 @@ def load_thread(db: sqlite3.Connection, thread_id: str, *, or_less: bool = False
         by_start = sorted(headers, key=lambda each: first_time(each) or LATEST)
         thread = reduce(combine_headers, by_start)
         thread.title = max(headers, key=lambda each: (bool(each.title), each.ended or 0)).title
-        thread.lacks_start = {each.lacks_start for each in headers if each.client} == {True}
+        read = [each for each in headers if each.client]
+        thread.lacks_start = {each.lacks_start for each in read} == {True}
+        thread.is_retold = {each.is_retold for each in read} == {True}
         thread.facts = combine([part.thread for part in parts])
     transcripts = {part.provenance for part in parts if part.thread.client}
     if Provenance.LOST in transcripts or Provenance.LIVE in transcripts:

@@ -12,6 +12,8 @@ Origin = Literal["typed", "command", "local", "interrupt", "notice"]
 _WRAPPERS = ("system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics")
 _OUTPUT = ("<local-command-", "<bash-stdout>", "<bash-stderr>", "<user-prompt-submit-hook>")
 _NOTICES = ("<task-notification>", "<teammate-message", "<agent-notification>", "<bash-notif")
+# Another agent's message can come behind a line of the client's own.
+_RELAYED = re.compile(r"[^\n]{0,200}:\n<(teammate-message|cross-session-message|agent-message)\b")
 _HOOKS_THAT_ADD_CONTEXT = ("SessionStart", "UserPromptSubmit")
 _AGENT_ID = re.compile(r"a[0-9a-f]{6,}|[0-9a-f]{8}")
 
@@ -77,7 +79,7 @@ def classify(text: str, author: str | None) -> tuple[Origin, str | None] | None:
         return "typed", text
     if text.startswith(_OUTPUT):
         return None
-    if author or text.startswith(_NOTICES):
+    if author or text.startswith(_NOTICES) or _RELAYED.match(text):
         return "notice", None
     return "typed", text
 

@@ -46,6 +46,8 @@ from agent_record.text.content import skill_hash
 from agent_record.times import to_ms
 
 LAST_VERSION_WITH_SUMMARIES = (2, 1, 75)
+TURN_ENDS_WITHIN_MS = 60_000  # of its last response, as its Stop hooks time out
+IDLE_DELIVERY_MS = 1000  # a message that waits longer than this found the session busy
 _ECHOED_COMMAND = re.compile(r"/(compact|exit)(\s|$)")
 
 
@@ -218,6 +220,7 @@ class ClaudeReader(Reader[Line], omit_defaults=True):
             spawn = Spawn(f"{result.key}:agent", at, child, call=result.call, agent_type=agent_type)
             spawn.expects_transcript = is_agent_id(details.agent_id)
             thread.facts.append(spawn)
+            self.streaming.pop(child, None)
 
     def _read_injected(self, line: Line, text: str, size: int, at: int, thread: Thread) -> None:
         key, facts = _key(line, at), thread.facts
@@ -254,13 +257,17 @@ class ClaudeReader(Reader[Line], omit_defaults=True):
             self.typed_command = typed[1:].partition(" ")[0]
         if origin != "interrupt" and (latest := self.streaming.get(thread.id)):
             self.streaming[thread.id] = "", latest[1]  # a short id may now be used again
-        typed_at = self.queue.take(text) or self.last_work
-        queued = line.prompt_source == "queued" or (
-            line.prompt_source != "typed" and typed_at < self.last_work
-        )
+        queued = self._was_queued(line.prompt_source, self.queue.take(text), at)
         prompt = Prompt(_key(line, at), at, origin, typed, line.uuid, line.prompt_id, queued)
         prompt.size = size
         thread.facts.append(prompt)
+
+    def _was_queued(self, source: str | None, typed_at: int | None, at: int) -> bool:
+        """Remote Control marks a message as queued even when the session was idle."""
+        if typed_at is None:
+            return source == "queued" and at - self.last_work < TURN_ENDS_WITHIN_MS
+        has_waited = source == "queued" and at - typed_at > IDLE_DELIVERY_MS
+        return has_waited or (source != "typed" and typed_at < self.last_work)
 
     def _read_delivery(self, line: Line, attachment: Attachment, at: int, thread: Thread) -> None:
         """A message handed to the agent in the middle of its turn."""
@@ -286,6 +293,8 @@ class ClaudeReader(Reader[Line], omit_defaults=True):
         kind = line.type
         if kind not in BOOKKEEPING:
             out.unknown_types[kind or "(no type)"] += 1
+        elif line.data and line.data.agent_id and isinstance(line.data.message, Line):
+            self._read_retold(line, line.data.agent_id, line.data.message, out)
         elif kind in ("progress", "call-started"):
             self._note_running(line)
         elif kind == "queue-operation":
@@ -301,6 +310,24 @@ class ClaudeReader(Reader[Line], omit_defaults=True):
             for rank, text in enumerate((line.agent_name, line.ai_title, line.custom_title)):
                 if text and rank >= self.title_rank:
                     out.thread.title, self.title_rank = text, rank
+
+    def _read_retold(self, progress: Line, agent: str, line: Line, out: Reading) -> None:
+        """Some versions repeat a subagent's calls here. Its own file, if there is one, wins."""
+        if self.threads.agent or not self.threads.session or line.type not in ("user", "assistant"):
+            return
+        line.is_sidechain, line.agent_id, line.forked_from = True, agent, progress.forked_from
+        line.cwd, line.version, line.git_branch = (
+            progress.cwd,
+            progress.version,
+            progress.git_branch,
+        )
+        line.timestamp = line.timestamp or progress.timestamp
+        thread = self.threads.of(line, out)
+        thread.lacks_start = thread.is_retold = True
+        if line.timestamp and progress.progress_of and thread.id not in self.streaming:
+            key, at = f"{agent}:{progress.progress_of}:progress", to_ms(line.timestamp)
+            out.thread.facts.append(Spawn(key, at, thread.id, call=progress.progress_of))
+        self.read(line, out)
 
     def _note_running(self, line: Line) -> None:
         """These lines come after any permission prompt."""

@@ -100,6 +100,8 @@ class Progress(Struct, gc=False, rename="camel"):
     type: str = ""
     status: Any = None
     elapsed_time_seconds: Count | None = None
+    agent_id: str | None = None
+    message: "Line | str | None" = None
 
 
 class Origin(Struct, gc=False):

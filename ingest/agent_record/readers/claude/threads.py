@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from agent_record.facts import Thread
 from agent_record.readers.base import Reading
-from agent_record.readers.builtin import claude_side_files
+from agent_record.readers.builtin import subagent_metadata
 from agent_record.readers.claude.shapes import Line, Metadata
 
 FIRST_VERSION_WITH_PRELOADS = (2, 1, 285)
@@ -69,7 +69,7 @@ class Threads(Struct):
             thread.continues, self.earlier_process = thread.continues or process, process
 
     def add_metadata(self, out: Reading) -> None:
-        for path in claude_side_files(str(out.path)) if self.agent else ():
+        for path in subagent_metadata(str(out.path)) if self.agent else ():
             if metadata := out.side_file(path, Metadata):
                 thread = out.thread
                 thread.has_metadata = True

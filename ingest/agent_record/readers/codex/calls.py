@@ -5,7 +5,7 @@ from functools import cached_property
 from msgspec import Struct
 
 from agent_record.facts import Result, Spawn
-from agent_record.readers.base import Reading
+from agent_record.readers.base import Reading, remember
 from agent_record.readers.codex import outputs, tools
 from agent_record.readers.codex.history import History
 from agent_record.readers.codex.shapes import Duration, Item, Payload, embedded
@@ -28,6 +28,7 @@ class Calls(Struct, dict=True):
     open: dict[str, OpenCall] = {}
     aborted: dict[str, str] = {}  # the key of each such result in this turn
     scripts: list[tuple[int, str]] = []  # the start and id of the latest
+    running: dict[str, str] = {}  # the call that started each process or script
     never_asks: bool = False  # for approval
 
     @cached_property
@@ -45,6 +46,7 @@ class Calls(Struct, dict=True):
         elif process := tools.polled(call):
             typed = named(call.input, "chars")
             call.detail = f"{process}, typed {typed!r}" if typed else process
+            call.polls = self.running.get(process)
         out.add(call)
 
     def hosted(self, item: Payload, at: int, history: History, out: Reading) -> None:
@@ -73,6 +75,8 @@ class Calls(Struct, dict=True):
             result.ran_ms = call.ran_ms
         if self.never_asks or call.name == "write_stdin":
             result.was_asked = False
+        if call.name not in ("write_stdin", "wait") and (process := outputs.left_running(output)):
+            remember(self.running, process, call_id)
         if result.outcome == "ok" and (flagged or call.status == "failed"):
             result.outcome, result.error = "failed", output
         if call.status == "declined" and result.outcome == "failed":

@@ -11,6 +11,7 @@ from agent_record.readers.base import hashed_key
 
 # A copy is written in one burst. A longer pause than this ends it, where nothing else does.
 _COPY_PAUSE_MS = 250
+_IMPORTED = "external-import-turn"
 
 
 class History(Struct):
@@ -22,17 +23,21 @@ class History(Struct):
     copying: bool = False
     own_from_ordinal: int | None = None
     last_at: int = 0
+    has_import: bool = False  # its first turns are another client's session
 
     def reach(self, at: int, ordinal: int | None) -> None:
         if self.own_from_ordinal is not None and ordinal is not None:
             self.copying = 0 < ordinal < self.own_from_ordinal
         elif self.copying and not self.scope_is_turn and at - self.last_at > _COPY_PAUSE_MS:
-            self.copying = False
+            self.copying = self.has_import
         self.last_at = at
 
     def start_turn(self, turn: str, thread_id: str) -> None:
         self.turn = turn
         self.scope_is_turn = _is_uuid7(turn)
+        self.has_import |= turn.startswith(_IMPORTED)
+        if self.has_import:
+            self.copying = turn.startswith(_IMPORTED)
         if self.scope_is_turn:
             self.enter(turn)
             if self.forked and self.own_from_ordinal is None:

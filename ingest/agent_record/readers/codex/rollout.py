@@ -19,6 +19,7 @@ from agent_record.readers.base import (
 )
 from agent_record.readers.codex.calls import Calls
 from agent_record.readers.codex.history import History
+from agent_record.readers.codex.imports import cede_copy, original_of
 from agent_record.readers.codex.outputs import AgentReport
 from agent_record.readers.codex.responses import Responses
 from agent_record.readers.codex.shapes import (
@@ -98,6 +99,10 @@ class RolloutReader(Reader[Line]):
     def recognises(line: dict[str, Any]) -> bool:
         return str(line.get("type")) in _LINES and isinstance(line.get("payload"), dict)
 
+    def start(self, out: Reading) -> None:
+        if self.history.has_import and out.thread.continues is None:
+            out.needs_whole_file = original_of(out) is not None
+
     def read(self, line: Line, out: Reading) -> None:
         kind, payload = line.type, line.payload
         if kind not in _LINES and kind != "token_usage_record":
@@ -142,6 +147,8 @@ class RolloutReader(Reader[Line]):
     def finish(self, out: Reading) -> None:
         out.copying = self.history.copying
         self.responses.close(out)
+        if self.history.has_import and not self.history.forked:
+            cede_copy(out)
 
     def _skip(self, kind: str, out: Reading, within: str = "") -> None:
         if kind not in _SKIPPED:
@@ -287,6 +294,8 @@ class RolloutReader(Reader[Line]):
         if turn:
             self.history.start_turn(turn, out.thread.id)
             out.copying = self.history.copying
+            if self.history.has_import and out.copying and out.thread.continues is None:
+                out.thread.continues = original_of(out)
 
     def _end_turn(self, event: Payload, at: int, out: Reading) -> None:
         self.responses.close(out)

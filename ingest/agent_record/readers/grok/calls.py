@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from agent_record.facts import Call, Result, Spawn
 from agent_record.readers import diffs
-from agent_record.readers.base import REMEMBERED, Reading
+from agent_record.readers.base import REMEMBERED, Reading, hashed_key
 from agent_record.readers.grok.shapes import (
     Block,
     Permission,
@@ -42,25 +42,30 @@ class OpenCall(Struct, array_like=True, gc=False):
 class Calls(Struct):
     open: dict[str, OpenCall] = {}
     approvals: list[tuple[int, int]] = []  # when each was asked for, and how long it took
+    log_start: str = ""  # a hash of its first line, since it may be replaced
     log_offset: int = 0
 
     def read_approvals(self, out: Reading) -> None:
-        """The log beside the transcript has them, and is written before it."""
+        """The log beside the transcript has them, and is usually written before it."""
         del self.approvals[:-REMEMBERED]
         path = out.path.with_name("events.jsonl")
         if not path.is_file():
             return
         with suppress(OSError), path.open("rb") as log:
+            if self.log_start != (start := hashed_key(log.readline())):
+                self.log_start, self.log_offset = start, 0
             log.seek(self.log_offset)
             while (line := log.readline()).endswith(b"\n"):
                 self.log_offset += len(line)
                 if b'"permission_resolved"' in line:
                     with suppress(ValueError):
-                        self._note_approval(msgspec.json.decode(line, type=Permission))
+                        self._note_approval(msgspec.json.decode(line, type=Permission), out)
 
-    def _note_approval(self, permission: Permission) -> None:
+    def _note_approval(self, permission: Permission, out: Reading) -> None:
         if permission.wait_ms >= SHORTEST_PROMPT_MS:
-            self.approvals.append((to_ms(permission.ts) - permission.wait_ms, permission.wait_ms))
+            resolved = to_ms(permission.ts)
+            self.approvals.append((resolved - permission.wait_ms, permission.wait_ms))
+            out.needs_whole_file |= resolved - _CLOCK_SLACK_MS <= (out.thread.ended or 0)
 
     def start(self, call: Call, out: Reading) -> None:
         if self.open and (last := next(reversed(self.open.values()))).next_at is None:

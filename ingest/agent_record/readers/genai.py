@@ -1,0 +1,102 @@
+"""Google's message parts, and the tools that Gemini CLI and its fork Qwen Code share."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from agent_record.facts import Result
+from agent_record.readers import diffs
+from agent_record.readers.tool_output import base64_binary, follow, output_text, path_parts
+from agent_record.text.content import text_size
+
+SHELL = "run_shell_command"
+_ATTACHED_FILES = "--- Content from referenced files ---"
+_SAVED_TO = re.compile(r"(?:saved to|full output see):? (.+?[/\\]tmp[/\\].+?\.\w+)\.?\r?$", re.M)
+_PRINTED = re.compile(r"^(?:Output|Stdout): ", re.M)
+_FORM_FIELD = re.compile(
+    r"(Error|Stderr|Exit Code|Signal|Background PIDs|Process Group PGID): (.*)"
+)
+_NOTHING = ("(none)", "(empty)", "0")
+
+
+class FunctionCall(Struct, gc=False):
+    id: str | None = None
+    name: str = "tool"
+    args: Any = None
+
+
+class Blob(Struct, rename="camel", gc=False):
+    mime_type: str | None = None
+    data: str | None = None
+
+
+class FunctionResponse(Struct, gc=False):
+    id: str | None = None
+    name: str = "tool"
+    response: dict[str, Any] | None = None
+    parts: "list[Part] | None" = None
+
+
+class Part(Struct, rename="camel", gc=False):
+    text: str | None = None
+    thought: bool | None = None
+    inline_data: Blob | None = None
+    function_call: FunctionCall | None = None
+    function_response: FunctionResponse | None = None
+
+
+def text_of(parts: list[Part], *, thought: bool = False) -> str:
+    return "".join([part.text for part in parts if part.text and bool(part.thought) == thought])
+
+
+def as_typed(parts: list[Part]) -> str:
+    """A prompt, without the reminders and the files that the client added to it."""
+    typed = (part.text for part in parts if part.text)
+    text = "\n".join(each for each in typed if not each.lstrip().startswith("<system-reminder>"))
+    return text.partition(_ATTACHED_FILES)[0].strip()
+
+
+def read_response(result: Result, answer: FunctionResponse, client_folder: Path) -> None:
+    """Fill in the output, and fail it for an error or a command's exit code."""
+    response = answer.response or {}
+    error = output_text(response.get("error"))
+    text = error or output_text(response.get("output", response.get("content", response or None)))
+    blobs = [part.inline_data for part in answer.parts or () if part.inline_data]
+    images = [base64_binary(blob.mime_type, blob.data) for blob in blobs]
+    result.output, result.size = output_text([text, *images]), text_size(text)
+    if saved := _SAVED_TO.search(text, 0, 1000):
+        names = path_parts(saved[1])
+        follow(result, client_folder / "tmp", *names[len(names) - names[::-1].index("tmp") :])
+    if answer.name == SHELL and (form := _read_form(result.output)):
+        result.output, cause = form
+        error = f"{cause}\n{result.output}".rstrip() if cause else error
+    if error:
+        result.outcome, result.error = "failed", error
+
+
+def file_diff(path: str | None, diff: str | None) -> str | None:
+    """An edit's `fileDiff` names only the file, and not its folder."""
+    return diffs.file_diff(path, path, diff) if path and diff else None
+
+
+def _read_form(form: str) -> tuple[str, str | None] | None:
+    """What a command printed, and why it failed. The fields come last, as output can mimic them."""
+    if not (start := _PRINTED.search(form)):
+        return None
+    printed, fields = form[start.end() :].rstrip(), {}
+    while True:
+        rest, _, last = printed.rpartition("\n")
+        field = _FORM_FIELD.fullmatch(last) if rest else None
+        if field is None or field[1] in fields:
+            break
+        printed, fields[field[1]] = rest, None if field[2] in _NOTHING else field[2]
+        if field[1] == "Stderr" or (field[1] == "Error" and start[0] == "Output: "):
+            break
+    cause = fields.get("Error")
+    if code := fields.get("Exit Code"):
+        cause = f"Exit code {code}"
+    elif signal := fields.get("Signal"):
+        cause = f"Stopped by signal {signal}"
+    return output_text([None if printed == "(empty)" else printed, fields.get("Stderr")]), cause
