@@ -70,16 +70,17 @@ def test_no_path_leads_out_of_the_clients_folder(session, home):
 
 
 def test_a_run_is_timed_from_the_line_that_follows_its_approval(session):
-    started, ticking, allowed = session.call(), session.call(), session.call()
+    started, ticking, allowed = session.call(), session.call(), session.call("Task")
     now = to_iso(session.at)
     session.write({"type": "call-started", "toolUseId": started, "timestamp": now})
     progress = {"type": "bash_progress", "elapsedTimeSeconds": 3}
-    session.line("progress", data=progress, parentToolUseID=ticking)
+    for call in (ticking, allowed):
+        session.line("progress", data=progress, parentToolUseID=call)
     session.result(started, permissionDecision={"source": "user_temporary"})
     session.result(ticking)
     session.result(allowed, permissionDecision={"source": "config"})
     timings = [(result.ran_ms, result.was_asked) for result in given(session.path, Result)]
-    assert timings == [(2000, True), (5000, None), (None, False)]
+    assert timings == [(3000, True), (6000, None), (None, False)]
 
 
 def test_what_enters_the_context_is_measured(session):

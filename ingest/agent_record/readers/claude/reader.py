@@ -65,7 +65,7 @@ class ClaudeReader(Reader[Line], omit_defaults=True):
     typed_command: str | None = None  # a skill's body may follow
     copying_parent: bool = False  # a forked subagent opens with its parent's call
     has_summaries: bool | None = None
-    running_since: dict[str, int] = {}  # by call, where a line says when it began to run
+    running_since: dict[str, int | None] = {}  # by call, where a line says when it began to run
 
     @staticmethod
     def recognises(line: dict[str, Any]) -> bool:
@@ -161,6 +161,8 @@ class ClaudeReader(Reader[Line], omit_defaults=True):
         for number, block in enumerate(blocks):
             if block.type == "tool_use":
                 facts.append(read_call(block, at))
+                if block.name in (*AGENT_TOOLS, "Skill"):  # its subagent's progress is under its id
+                    remember(self.running_since, block.id or "", None)
                 if block.name in AGENT_TOOLS:
                     self._name_subagent(block, at, thread)
             elif block.type == "text" and block.text:

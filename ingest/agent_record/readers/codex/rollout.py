@@ -212,6 +212,8 @@ class RolloutReader(Reader[Line]):
             self._end_turn(event, at, out)
         elif kind in _TOOL_EVENTS:
             self.calls.ran(event, event.call_id or "", at, at, history, out)
+        elif event.thread_settings:
+            self.responses.tier = event.thread_settings.service_tier
         elif kind == "sub_agent_activity":
             if event.kind == "started":
                 self.calls.spawned(event.agent_thread_id, event.event_id, at, out)

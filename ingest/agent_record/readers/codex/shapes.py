@@ -47,6 +47,10 @@ class Source(Struct):
     subagent: SubagentSource | str | None = None
 
 
+class Settings(Struct):
+    service_tier: str | None = None
+
+
 class Git(Struct):
     branch: str | None = None
 
@@ -138,6 +142,7 @@ class Payload(Item, gc=False):
     item: Item | None = None
     started_at_ms: Milliseconds | None = None
     event_id: str | None = None
+    thread_settings: Settings | None = None
     new_thread_id: str | None = None
     info: Counters | None = None
     usage: Usage | None = None
