@@ -168,5 +168,5 @@ def test_the_record_and_its_side_files_are_private(db, monkeypatch):
     add_format(monkeypatch, add_column)
     with files.writing(db):
         modes = {path.name: stat.S_IMODE(path.stat().st_mode) for path in db.parent.iterdir()}
-    assert (len(modes), set(modes.values())) == (5, {0o600})
+    assert (len(modes), set(modes.values())) == (6, {0o600})
     assert stat.S_IMODE(db.parent.stat().st_mode) == 0o700

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from agent_record.sync.discover import discover
+from tests.content.support import all_content
 from tests.support import HOMES, RECORDED, ingest_home, tables
 
 ROUNDS = 5
@@ -17,6 +18,9 @@ def grow_in_pieces(source, home, db, seed):
     writes = [[] for _ in range(ROUNDS)]
     for path in sorted(each for each in source.rglob("*") if each.is_file()):
         size = path.stat().st_size
+        if path.suffix in (".txt", ".log"):  # long output, saved before the line that names it
+            writes[0].append((path, size))
+            continue
         rounds = sorted(chance.sample(range(ROUNDS), chance.randint(1, ROUNDS)))
         cuts = [*sorted(chance.randint(0, size) for _ in rounds[1:]), size]
         for number, cut in zip(rounds, cuts, strict=True):
@@ -38,6 +42,7 @@ def grow_in_pieces(source, home, db, seed):
 def test_files_cut_at_any_byte_and_grown_in_any_order(source, seed, tmp_path):
     grow_in_pieces(source, tmp_path / "home", tmp_path / "pieces.db", seed)
     assert tables(tmp_path / "pieces.db") == tables(ingest_home(source, tmp_path / "cold.db"))
+    assert all_content(tmp_path / "pieces.db") == all_content(tmp_path / "cold.db")
 
 
 @pytest.mark.parametrize("source", RECORDED, ids=lambda home: home.name)

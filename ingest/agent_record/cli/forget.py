@@ -1,27 +1,60 @@
 import sqlite3
 from contextlib import closing
+from datetime import datetime
 from pathlib import Path
 
 import click
 
+from agent_record.api import Filter
 from agent_record.api.prefixes import resolve_session
 from agent_record.cli.options import db_option
 from agent_record.errors import UserError
+from agent_record.store.content_file import content_path
 from agent_record.store.files import backups, writing
 from agent_record.sync.upgrade import open_record
 from agent_record.text.figures import counted
 from agent_record.text.terminal import printable, tell
+from agent_record.times import to_ms
 
 
 @click.command("forget")
-@click.argument("prefix")
+@click.argument("prefix", required=False)
 @db_option
+@click.option("--content", is_flag=True, help="Drop every session's content, and keep its rows.")
+@click.option("--before", metavar="WHEN", help="With --content: only what is older than this date.")
 @click.option("--yes", is_flag=True, help="Do not ask first.")
-def command(prefix: str, db: Path, yes: bool) -> None:
-    """Remove a session and its subagents from the record, for good.
+def command(prefix: str | None, db: Path, content: bool, before: str | None, yes: bool) -> None:
+    """Remove a session and its subagents from the record, or only content, for good.
 
     Later ingests and merges will not bring it back. Its transcripts are left as they are.
     """
+    if content == (prefix is not None) or (before is not None and not content):
+        raise click.UsageError("Give either PREFIX, or --content with or without --before.")
+    problem = (
+        _forget_content(db, before, yes) if prefix is None else _forget_session(db, prefix, yes)
+    )
+    if problem:
+        tell(f"{db}: {problem}.")
+
+
+def _forget_content(db: Path, before: str | None, yes: bool) -> str | None:
+    from agent_record.sync.forget import forget_content
+
+    moment = None if before is None else Filter.parse({"since": before}).since
+    open_record(db).close()
+    which = f"the content from before {moment}" if moment else "all the content"
+    click.echo(printable(f"This drops {which} in {content_path(db)}. Tasks and steps stay."))
+    if not yes:
+        click.confirm("Drop it?", abort=True)
+    with writing(db, tell) as record:
+        dropped, problem = forget_content(
+            record, to_ms(datetime.fromisoformat(moment)) if moment else None
+        )
+    click.echo(f"Dropped {counted(dropped, 'item')}. Later ingests will not bring them back.")
+    return problem
+
+
+def _forget_session(db: Path, prefix: str, yes: bool) -> str | None:
     from agent_record.sync.forget import forget
 
     with closing(open_record(db)) as record:
@@ -36,8 +69,7 @@ def command(prefix: str, db: Path, yes: bool) -> None:
     with writing(db, tell) as record:
         problem = forget(record, session)
     click.echo("Forgotten. A site or snapshot that holds it keeps it until you publish again.")
-    if problem:
-        tell(f"{db}: {problem}.")
+    return problem
 
 
 def _plan(record: sqlite3.Connection, session: str, db: Path) -> str:

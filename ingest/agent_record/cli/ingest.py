@@ -20,19 +20,26 @@ from agent_record.text.terminal import printable, tell
 @db_option
 @click.option("--watch", is_flag=True, help="Keep running, and read each change as it happens.")
 @click.option(
+    "--content/--no-content",
+    default=None,
+    help="Keep tools' input and output, diffs and what agents said. On at first; remembered.",
+)
+@click.option(
     "--format",
     "output",
     type=click.Choice(["text", "json"]),
     default="text",
     help="The report's format. Default: text.",
 )
-def command(paths: tuple[Path, ...], db: Path, watch: bool, output: str) -> None:
+def command(
+    paths: tuple[Path, ...], db: Path, watch: bool, content: bool | None, output: str
+) -> None:
     """Read new and changed transcripts into the record. Also spelled `sync`.
 
     A PATH is a home, a client's folder, any folder below one, or a file. With none, every
     client's usual folder is read.
     """
-    report = ingest_and_report(db, paths, output)
+    report = ingest_and_report(db, paths, output, content)
     unread = {each.path for each in report.problems if isinstance(each, Unread)}
     if watch:
         _keep_watching(db, paths, output)
@@ -41,9 +48,11 @@ def command(paths: tuple[Path, ...], db: Path, watch: bool, output: str) -> None
         raise UserError("unreadable_file", "No file that you named could be read.", fix)
 
 
-def ingest_and_report(db: Path, paths: Sequence[Path] = (), output: str = "text") -> Report:
+def ingest_and_report(
+    db: Path, paths: Sequence[Path] = (), output: str = "text", keep_content: bool | None = None
+) -> Report:
     with _progress_bar() as progress:
-        report = ingest(db, paths, progress, on_wait=tell)
+        report = ingest(db, paths, progress, tell, keep_content)
     click.echo(printable(as_json(report, db) if output == "json" else as_text(report, db)))
     return report
 

@@ -13,6 +13,8 @@ LISTED_PROBLEMS = 20
 
 def as_text(report: Report, db: Path) -> str:
     lines = [_read(report), f"{db} holds {_holds(report)}."]
+    for note in report.notes:
+        lines += ["", note]
     if report.problems:
         lines += ["", "Not read, or not whole:"]
         lines += [f"  {path}: {cause}" for path, cause in report.problems[:LISTED_PROBLEMS]]
@@ -49,6 +51,7 @@ def as_json(report: Report, db: Path) -> str:
         "subagents": report.subagents,
         "tasks": report.tasks,
         "steps": report.steps,
+        "notes": report.notes,
         "problems": [problem._asdict() for problem in report.problems],
         "unknown_types": [
             {"format": known, "type": name, "count": count}

@@ -19,7 +19,8 @@ TOTALS = "select (select count(distinct root) from sessions), (select count(*) f
     type=click.Path(path_type=Path, readable=False),
 )
 @db_option
-def command(others: tuple[Path, ...], db: Path) -> None:
+@click.option("--content", is_flag=True, help="Take their content too, from each OTHER.db-content.")
+def command(others: tuple[Path, ...], db: Path, content: bool) -> None:
     """Add teammates' records or snapshots to this record.
 
     They are not changed. Merging one again, or in another order, gives the same tables.
@@ -30,7 +31,7 @@ def command(others: tuple[Path, ...], db: Path) -> None:
     others = tuple(path for path in others if not (db.exists() and path.samefile(db)))
     with writing(db, tell) as record:
         sessions_before, tasks_before = record.execute(TOTALS).fetchone()
-        merge(record, others)
+        merge(record, others, with_content=content)
         sessions, tasks = record.execute(TOTALS).fetchone()
         hosts = record.execute("select count(distinct host) from sessions").fetchone()[0]
     summary = (

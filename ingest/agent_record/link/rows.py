@@ -234,6 +234,19 @@ class ToolTotalRow(Row, gc=False):
     invalid_calls: int = 0
 
 
+class TaskContentRow(Row, gc=False):
+    table: ClassVar[str] = "_task_content"
+
+    session: str
+    subagent: str | None
+    task: str
+    thread: str
+    first: int
+    last: int
+    said: bytes
+    results: bytes
+
+
 class SessionRows(Struct):
     """All that is derived for one top-level session."""
 
@@ -248,3 +261,4 @@ class SessionRows(Struct):
     gaps: list[GapRow] = []
     daily_usage: list[DailyUsageRow] = []
     tool_totals: list[ToolTotalRow] = []
+    _task_content: Iterable[TaskContentRow] = ()

@@ -7,6 +7,7 @@ from agent_record.facts import Result, Say, Thread
 from agent_record.link import findings, gaps, steps, usage
 from agent_record.link.agents import Agent
 from agent_record.link.approvals import RuleFor, find_approvals
+from agent_record.link.content import content_rows
 from agent_record.link.context import Context
 from agent_record.link.critical_path import mark_critical_path
 from agent_record.link.prices import Rates
@@ -54,6 +55,7 @@ def link_session(threads: list[Thread], rates: Rates, rule_for: RuleFor) -> Sess
     rows.daily_usage = usage.by_day(root.root, rows.responses)
     uses = (use for agent in (root, *subagents) for use in agent.uses)
     rows.tool_totals = steps.tool_totals(root.root, uses)
+    rows._task_content = content_rows(tasks)
     return rows
 
 

@@ -27,11 +27,15 @@ class Store:
     def __init__(self, db: sqlite3.Connection) -> None:
         self.db = db
         self.forgotten = Forgotten(db)
+        self.trimmed: set[str] = set()  # threads that were offered forgotten facts
 
     def add(self, part: Part, provenance: Provenance, source: int | None = None) -> None:
         if self.forgotten:
             whole = unpack(part.facts)
-            if (thread := self.forgotten.withhold(whole)) is None:
+            offered, thread = len(whole.facts), self.forgotten.withhold(whole)
+            if thread is None or len(thread.facts) < offered:
+                self.trimmed.add(part.thread)
+            if thread is None:
                 if self.forgotten.add_later_work(whole):
                     self.purge(self._holders(part.copy_keys))
                 return
@@ -98,7 +102,7 @@ class Store:
                 kept = self.forgotten.withhold(part.thread)
                 if kept and kept != unpack(part.blob):
                     self.rewrite(part.id, kept)
-                    set_setting(self.db, "must_scrub", 1)
+                    mark_trimmed(self.db, thread_id)
 
     def set_aside_damage(self, thread_id: str) -> None:
         """Mark its damaged parts, and have the files that they came from read again."""
@@ -184,6 +188,12 @@ class Store:
                 "update _threads set copy_group = :joined where copy_group = :old or number = :old",
                 [{"joined": min(groups)[0], "old": group} for (group,) in groups],
             )
+
+
+def mark_trimmed(db: sqlite3.Connection, thread: str) -> None:
+    """It has lost facts, whose text and content must not linger."""
+    db.execute("insert or ignore into _trimmed values (?)", [thread])
+    set_setting(db, "must_scrub", 1)
 
 
 def mark_unlinked(db: sqlite3.Connection, thread: str) -> None:

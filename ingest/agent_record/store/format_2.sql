@@ -105,3 +105,23 @@ insert into finding_kinds values
    'Allow calls like this in the client''s permission rules if you trust them, or have it notify you when it asks.'),
   ('hidden_failure', 'Hidden failure',
    'Check that the failure was put right, and use `set -o pipefail` so that a pipe does not hide the exit status.');
+
+-- What a source's later results need to know of its calls, and whether all its content is kept.
+alter table _sources add column marks blob;
+alter table _sources add column has_content integer not null default 0;
+-- Threads that have lost facts to forget, and may still have their content.
+create table _trimmed (thread text primary key not null) without rowid;
+-- Where one agent's content in one task is. Each blob is a run of 8-byte ids: of what was said,
+-- and of each result that is not kept under its step's id, followed by that id.
+create table _task_content (
+  session text not null,
+  subagent text,
+  task text not null,
+  thread text not null,
+  first integer not null,
+  last integer not null,
+  said blob not null,
+  results blob not null
+);
+create index _content_by_task on _task_content (session, task);
+create index _content_by_thread on _task_content (thread);

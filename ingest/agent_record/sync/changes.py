@@ -20,6 +20,7 @@ class Stored(NamedTuple):
     stamp: str
     device: int
     problem: str | None
+    has_content: bool
 
 
 class Changed(NamedTuple):
@@ -57,14 +58,21 @@ def hidden_path(path: bytes) -> bytes:
     return b"\0" + xxh3_128_digest(path)
 
 
-def find_changes(db: sqlite3.Connection, found: Found, settled: Container[str] = ()) -> Changes:
+def find_changes(
+    db: sqlite3.Connection, found: Found, settled: Container[str] = (), *, refills: bool
+) -> Changes:
+    """With `refills`, a file whose content is not all kept counts as changed."""
     rows = db.execute(f"select path, {', '.join(Stored._fields)} from _sources")
     sources = {row[0]: Stored._make(row[1:]) for row in rows}
     changes = Changes([], [], [])
     for path in sorted(found.files):
         status, key = found.files[path], os.fsencode(path)
         last = sources.pop(key, None) or sources.pop(hidden_path(key), None)
-        if last is None or (path not in settled and last.stamp != stamp(path, status, last.format)):
+        if (
+            last is None
+            or (refills and not last.has_content)
+            or (path not in settled and last.stamp != stamp(path, status, last.format))
+        ):
             changes.to_read.append(Changed(path, status.st_size, last.id if last else None))
         elif last.problem:
             changes.problems.append((Problem if last.format else Unread)(path, last.problem))

@@ -2,16 +2,18 @@
 
 import os
 import sqlite3
+from contextlib import closing
 
+from agent_record.errors import UserError
 from agent_record.link.rows import SessionRows
-from agent_record.store.facts import Store
+from agent_record.store.facts import Store, mark_trimmed
 from agent_record.store.families import Families
-from agent_record.store.files import set_setting
 from agent_record.store.identities import identities
 from agent_record.store.parts import unpack_if_whole
 from agent_record.store.threads import load_thread
 from agent_record.sync import upkeep
 from agent_record.sync.changes import hidden_path
+from agent_record.sync.content import ContentWriter
 from agent_record.sync.relink import Linker
 
 
@@ -28,15 +30,25 @@ def forget(db: sqlite3.Connection, session: str) -> str | None:
 
     for member in members:
         _erase(store, member)
+        mark_trimmed(db, member)
     store.purge(related)
     db.executemany("delete from _unlinked where thread = ?", [[each] for each in members])
     linker.tables.replace(session, SessionRows())
     linker.finish()
     homes, users, hosts = map(set.difference, named, identities(db))  # that only it named
     store.forgotten.add_names([*users, *map(os.path.basename, homes)], hosts)
-
-    set_setting(db, "must_scrub", 1)
     return upkeep.scrub_if_due(db)
+
+
+def forget_content(db: sqlite3.Connection, before: int | None) -> tuple[int, str | None]:
+    """Returns how many items went, and what keeps them in the file, if anything does."""
+    with closing(ContentWriter(db, adds=False)) as content:
+        dropped = content.drop(before)
+        content.commit()
+        if content.problem:
+            cause = f"{content.path} cannot be written: {content.problem}."
+            raise UserError("content_unusable", cause, "Put that right, or delete the file.")
+        return dropped, content.scrub()
 
 
 def _related(
@@ -60,7 +72,7 @@ def _erase(store: Store, thread_id: str) -> None:
         store.remove(part)
         thread = unpack_if_whole(facts)
         if source and (not thread or thread.client) and not path.startswith(b"\0"):
-            hide = "update _sources set path = ?, cursor = null where id = ?"
+            hide = "update _sources set path = ?, cursor = null, marks = null where id = ?"
             db.execute(hide, [hidden_path(path), source])
     numbers = "select number from _threads where id = ?"
     db.execute(f"delete from _copy_keys where thread in ({numbers})", [thread_id])

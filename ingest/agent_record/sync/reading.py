@@ -5,8 +5,9 @@ import stat
 
 import msgspec
 
+from agent_record.content import Spool
 from agent_record.readers.base import Unreadable
-from agent_record.readers.sources.base import How, recognise
+from agent_record.readers.sources.base import How, Request, recognise
 from agent_record.readers.sources.json_lines import open_source
 from agent_record.store.parts import Part, pack, unpack
 from agent_record.sync.changes import DEVICE_BITS, stamp
@@ -17,8 +18,11 @@ class ReadRequest(msgspec.Struct, array_like=True):
     path: str
     size: int
     source: int | None
-    cursor: bytes | None
     host: str
+    spool: str | None  # where content may wait. None when it is not kept
+    cursor: bytes | None = None
+    marks: bytes | None = None
+    has_content: bool = True
 
 
 class ReadResult(msgspec.Struct):
@@ -32,6 +36,8 @@ class ReadResult(msgspec.Struct):
     thread: str = ""
     client: str | None = None
     parts: list[Part] = []
+    content: Spool | None = None
+    marks: bytes | None = None
     bytes_read: int = 0
     unknown_types: dict[str, int] = {}
     problem: str | None = None
@@ -65,14 +71,19 @@ def _read(request: ReadRequest) -> ReadResult:
         if known is None:
             result.problem = source.problem
             result.cursor = request.cursor and source.emptied(request.cursor)
+            result.marks = request.marks
             return result
-        scan = source.read(known, request.cursor)
+        marks = msgspec.msgpack.decode(request.marks) if request.marks else {}
+        from_start = bool(request.spool) and not request.has_content
+        scan = source.read(Request(known, request.cursor, from_start, marks, request.spool))
     for thread in scan.threads():
         thread.host = request.host if thread.client else None
         result.parts.append(pack(thread))
         if not known.reader.startswith("agent_record."):
             unpack(result.parts[-1].facts)  # a plugin's ill-typed fact fails here, and not in link
     result.how, result.cursor, result.problem = scan.how, scan.cursor, scan.problem
+    result.content = scan.spool
+    result.marks = msgspec.msgpack.encode(scan.content.marks) if scan.content.marks else None
     result.thread, result.client = scan.out.thread.id, scan.out.thread.client
     result.bytes_read, result.unknown_types = scan.bytes_read, dict(scan.out.unknown_types)
     result.side_problems = [

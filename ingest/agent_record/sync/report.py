@@ -27,6 +27,7 @@ class Report:
         self.places = places
         self.files_found = files_found
         self.problems = problems
+        self.notes: list[str] = []  # what is said only once
         self.files_read: Counter[str] = Counter()  # by client, or else by format
         self.bytes_read = 0
         self.files_deleted = 0

@@ -5,7 +5,14 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from agent_record.store.files import FORMAT_VERSION, format_version, open_unchanged, writing
+from agent_record.store import content_file
+from agent_record.store.files import (
+    FORMAT_VERSION,
+    format_version,
+    open_unchanged,
+    set_setting,
+    writing,
+)
 from agent_record.sync import upkeep
 from agent_record.sync.changes import find_changes
 from agent_record.sync.discover import Problem, discover
@@ -19,14 +26,18 @@ def ingest(
     paths: Sequence[Path] = (),
     progress: Progress | None = None,
     on_wait: Callable[[str], None] | None = None,
+    keep_content: bool | None = None,
 ) -> Report:
+    """The record remembers `keep_content`."""
     found = discover(paths)
     report = Report(found.places, len(found.files), found.problems)
     settled: set[str] = set()
     if format_version(db) == FORMAT_VERSION:
         with closing(open_unchanged(db)) as record:
-            changes = find_changes(record, found)
-            if not (changes.to_read or changes.deleted or upkeep.is_due(record)):
+            is_kept = content_file.is_kept(record)
+            changes = find_changes(record, found, refills=is_kept)
+            is_switched = keep_content not in (None, is_kept)
+            if not (changes.to_read or changes.deleted or is_switched or upkeep.is_due(record)):
                 report.problems += changes.problems
                 report.count_record(record)
                 return report
@@ -34,14 +45,20 @@ def ingest(
             settled = found.files.keys() - {changed.path for changed in changes.to_read}
 
     with _without_collector():
+        from agent_record.sync.content import ContentWriter
         from agent_record.sync.update import update
 
         with writing(db, on_wait) as record:
-            update(record, find_changes(record, found, settled), report, progress)
-            if record.execute("select 1 from _sources where stamp = ''").fetchone():
-                # Link found damaged facts, which their files can give again.
-                changes = find_changes(record, found)._replace(problems=[])
-                update(record, changes, report, progress)
+            if keep_content is not None:
+                set_setting(record, "keeps_content", keep_content)
+            with closing(ContentWriter(record, adds=content_file.is_kept(record))) as content:
+                changes = find_changes(record, found, settled, refills=content.adds)
+                update(record, changes, content, report, progress)
+                if record.execute("select 1 from _sources where stamp = ''").fetchone():
+                    # Link found damaged facts, which their files can give again.
+                    changes = find_changes(record, found, refills=False)._replace(problems=[])
+                    update(record, changes, content, report, progress)
+                content.tell(report)
             if problem := upkeep.scrub_if_due(record):
                 report.problems.append(Problem(str(db), problem))
             report.count_record(record)

@@ -6,11 +6,13 @@ import sqlite3
 import time
 from collections.abc import Callable
 from contextlib import closing
+from typing import Any
 
 from agent_record.store.facts import Store
 from agent_record.store.parts import Provenance
 from agent_record.sync import upkeep
 from agent_record.sync.changes import Changes, hidden_path
+from agent_record.sync.content import ContentWriter
 from agent_record.sync.discover import Problem, Unread
 from agent_record.sync.reading import ReadRequest, ReadResult
 from agent_record.sync.relink import Linker
@@ -24,13 +26,17 @@ COMMIT_SECONDS = 0.4
 def update(
     db: sqlite3.Connection,
     changes: Changes,
+    content: ContentWriter,
     report: Report,
     progress: Callable[[int, int], None] | None,
 ) -> None:
     upkeep.begin_upkeep(db)
     store, linker = Store(db), Linker(db)
     host = os.environ.get("AGENT_RECORD_HOST") or platform.node()
-    jobs = [ReadRequest(*changed, _cursor(db, changed.source), host) for changed in changes.to_read]
+    jobs = [
+        ReadRequest(*changed, host, content.spool(number), *_last_reading(db, changed.source))
+        for number, changed in enumerate(changes.to_read)
+    ]
     sizes = {job.path: job.size for job in jobs}
     report.problems += changes.problems
     for source in changes.deleted:
@@ -43,8 +49,9 @@ def update(
     latest: set[str] = set()
     with closing(read_all(jobs)) as batches:
         for outcomes in batches:
+            content.leave_room(total - done)
             for outcome in outcomes:
-                _save(store, outcome)
+                _save(store, content, outcome)
                 _count(report, outcome)
                 done += sizes[outcome.path]
             # Files are read in order of path, so only the last one's session may have more.
@@ -53,19 +60,21 @@ def update(
             linker.link_settled(threads, still_reading=latest)
             # Each commit writes the indexes out again, so a long ingest commits more rarely.
             if time.monotonic() > committed + max(COMMIT_SECONDS, (committed - began) / 5):
+                content.commit()
                 linker.commit()
                 committed = time.monotonic()
             if progress:
                 progress(done, total)
+    content.commit()
     linker.finish()
 
 
-def _cursor(db: sqlite3.Connection, source: int | None) -> bytes | None:
-    row = db.execute("select cursor from _sources where id = ?", [source]).fetchone()
-    return row[0] if row else None
+def _last_reading(db: sqlite3.Connection, source: int | None) -> tuple[Any, ...]:
+    sql = "select cursor, marks, has_content from _sources where id = ?"
+    return (source and db.execute(sql, [source]).fetchone()) or ()
 
 
-def _save(store: Store, outcome: ReadResult) -> None:
+def _save(store: Store, content: ContentWriter, outcome: ReadResult) -> None:
     """A source is marked as read in the transaction that holds its facts."""
     if outcome.how == "failed":
         return
@@ -82,13 +91,23 @@ def _save(store: Store, outcome: ReadResult) -> None:
             store.add(part, Provenance.LIVE, source)
         else:
             store.extend(part, source, replaces_facts=outcome.how == "reread")
-    cursor = outcome.cursor
+    content.add(outcome.content.drain() if outcome.content else (), store.trimmed, source)
+    cursor, marks = outcome.cursor, outcome.marks
     if store.forgotten.has("thread", outcome.thread):
-        path, cursor = hidden_path(path), None
+        path, cursor, marks = hidden_path(path), None, None
     db.execute(
-        "update _sources set path = ?, format = ?, stamp = ?, device = ?, problem = ?, cursor = ?"
-        " where id = ?",
-        [path, outcome.format, outcome.stamp, outcome.device, outcome.problem, cursor, source],
+        "update _sources set path = ?, format = ?, stamp = ?, device = ?, problem = ?, cursor = ?,"
+        " marks = ?, has_content = 0 where id = ?",
+        [
+            path,
+            outcome.format,
+            outcome.stamp,
+            outcome.device,
+            outcome.problem,
+            cursor,
+            marks,
+            source,
+        ],
     )
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from agent_record import link
 from agent_record.store import files
+from agent_record.store.content_file import content_path
 
 
 def open_record(path: Path) -> sqlite3.Connection:
@@ -47,4 +48,7 @@ def temporary_copy(path: Path) -> Path:
     copy = Path(folder, path.name)
     with closing(files.open_unchanged(path)) as db:
         db.execute("vacuum into ?", [str(copy)])
+    if content_path(path).exists():
+        with closing(files.open_unchanged(content_path(path))) as db:
+            db.execute("vacuum into ?", [str(content_path(copy))])
     return copy

@@ -1,9 +1,11 @@
 """Brings stored sessions up to date when masking, link or the price list has improved."""
 
 import sqlite3
+from contextlib import closing
 
 from agent_record import link
 from agent_record.errors import as_user_error
+from agent_record.store import content_file
 from agent_record.store.files import backups, path_of, set_setting, setting
 from agent_record.sync import prices
 from agent_record.text import masking
@@ -18,7 +20,19 @@ def is_due(db: sqlite3.Connection) -> bool:
         any(setting(db, name) != version for name, version in current_versions(db).items())
         or setting(db, "must_scrub")
         or db.execute("select 1 from _unlinked").fetchone()
+        or _is_content_due(db)
     )
+
+
+def _is_content_due(db: sqlite3.Connection) -> bool:
+    try:
+        if not (content := content_file.open_to_read(path_of(db))):
+            return content_file.is_kept(db) and content_file.is_behind(None, db)
+        with closing(content):
+            is_masked = (setting(content, "masking") or 0) >= masking.VERSION
+            return content_file.is_behind(content, db) or not is_masked
+    except content_file.UNUSABLE:
+        return True  # the writer reports it
 
 
 def begin_upkeep(db: sqlite3.Connection) -> None:
@@ -55,6 +69,8 @@ def scrub_if_due(db: sqlite3.Connection) -> str | None:
     """
     if not setting(db, "must_scrub"):
         return None
+    from agent_record.sync.content import ContentWriter
+
     db.commit()
     for backup in backups(path_of(db)):
         backup.unlink()
@@ -63,6 +79,8 @@ def scrub_if_due(db: sqlite3.Connection) -> str | None:
     if is_blocked and not problem:
         problem = "a reader is holding old pages in its WAL. Close that program"
     db.execute("begin immediate")
+    with closing(ContentWriter(db, adds=False)) as content:
+        problem = content.scrub() or problem
     if problem:
         return f"removed text may remain in it, because {problem}; the next ingest then clears it"
     set_setting(db, "must_scrub", 0)

@@ -1,13 +1,27 @@
 """Takes content off the facts: measures and judges it for link, then masks and caps it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable
+from typing import Any, Literal
 
 import msgspec
+from msgspec.structs import replace
 from xxhash import xxh3_64_hexdigest, xxh32_intdigest
 
-from agent_record.facts import AnyFact, Call, Prompt, Result, Say, Thinking
+from agent_record.content import Entry, Item, Kind, Withheld
+from agent_record.facts import AnyFact, Call, Prompt, Result, Say, Thinking, content_id
+from agent_record.text.arguments import each_text, mask_arguments, readable
+from agent_record.text.capping import CUT, cap, mask_and_cap
+from agent_record.text.failures import ends_in_failure
+from agent_record.text.secret_files import diffs_secret_file, is_secret_file, withheld
 
+ITEM_BYTES = 256 * 1024
+
+# What a result needs to know of its call, by thread and call id. Few calls have a mark.
+Marks = dict[str, Withheld | Literal["skill"]]
+
+_pack = msgspec.msgpack.Encoder().encode
+_TERMINAL_CODE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\a\x1b\n]*(?:\a|\x1b\\)|[(-/].|[0-~])")
 _encode = msgspec.json.Encoder().encode
 _SKILL_NOISE = re.compile(
     r"^ *\d+[\t→]|\ABase directory for this skill:.*|^ARGUMENTS: (?s:.*)|<system-reminder>(?s:.*)",
@@ -27,21 +41,121 @@ def skill_hash(body: str) -> str:
     return xxh3_64_hexdigest(" ".join(words).encode())[:8]
 
 
-def take_content(facts: Iterable[AnyFact]) -> None:
-    for fact in facts:
-        if type(fact) is Result:
-            if fact.size is None and (output := fact.output or fact.error) is not None:
-                fact.size = text_size(output)
-            fact.output = fact.diff = None
-        elif type(fact) is Call:
-            if fact.input is not None:
-                given = _encode(fact.input)
-                fact.size, fact.input_hash = len(given), xxh32_intdigest(given)
-            fact.input = fact.diff = None
-        elif isinstance(fact, Say | Thinking | Prompt) and fact.text:
-            fact.size = fact.size or text_size(fact.text)
-            if type(fact) is Thinking:
-                fact.text = None
+class ContentPass:
+    """`marks` last from one pass over a file to the next, in which a result may come."""
+
+    def __init__(self, marks: Marks, *, keeps: bool) -> None:
+        self.marks = dict(marks)
+        self._keeps = keeps
+        self._thread = ""
+        self._items: list[Item] = []
+
+    def take(self, thread: str, facts: list[AnyFact]) -> list[Item]:
+        self._thread, self._items = thread, []
+        for fact in facts:
+            if type(fact) is Result:
+                self._result(fact)
+            elif type(fact) is Call:
+                self._call(fact)
+            elif isinstance(fact, Say | Thinking | Prompt) and fact.text:
+                fact.size = fact.size or text_size(fact.text)
+                if type(fact) is Say:
+                    self._keep(fact, Kind.SAY, fact.text)
+                elif type(fact) is Thinking:
+                    self._keep(fact, Kind.THINKING, fact.text)
+                    fact.text = None
+        return self._items
+
+    def _call(self, call: Call) -> None:
+        reason = withheld(call)
+        name = f"{self._thread} {call.id}"
+        if reason:
+            self.marks[name] = reason
+            if call.script:  # which prints what its commands print
+                self.marks[f"{self._thread} {call.script}"] = reason
+        elif call.skills and call.how == "read":
+            self.marks[name] = "skill"
+        elif self.marks and call.key != call.id and call.input is not None:  # an id used again
+            self.marks.pop(name, None)
+        if call.input is not None:
+            given = _encode(call.input)
+            call.size, call.input_hash = len(given), xxh32_intdigest(given)
+        if reason:
+            self._withhold(call, Kind.INPUT, reason)
+            self._withhold(call, Kind.OUTPUT, reason)  # in case it was written before the call
+        elif self._keeps:
+            if call.input is not None:
+                self._add(call, Kind.INPUT, _packed(call.input), call.size or 0)
+            self._keep(call, Kind.ASKED_DIFF, call.diff)
+        call.input = call.diff = None
+
+    def _result(self, result: Result) -> None:
+        output = result.output or result.error
+        if result.size is None and output is not None:
+            result.size = text_size(output)
+        if result.outcome == "ok" and result.output:
+            result.hides_failure = ends_in_failure(result.output)
+        mark = self.marks.get(f"{self._thread} {result.call}") if self.marks else None
+        if is_secret_file(result.target or "") or diffs_secret_file(result.diff or ""):
+            mark = "secret_file"
+        if mark and mark != "skill":
+            self._withhold(result, Kind.OUTPUT, mark)
+        else:
+            if mark and result.output:
+                result.skill_hash = skill_hash(result.output)
+            self._keep(result, Kind.OUTPUT, output, result.whole_size)
+            self._keep(result, Kind.DIFF, result.diff)
+        result.output = result.diff = None
+
+    def _keep(self, fact: AnyFact, kind: Kind, text: str | None, size: int | None = None) -> None:
+        if not (text and self._keeps):
+            return
+        given = text_size(text)
+        if "\0" in text[:4096] and "\ufffd" in text[:4096]:
+            text = binary(None, given)
+        self._add(fact, kind, _clean(text).encode(), size or given)
+
+    def _add(self, fact: AnyFact, kind: Kind, data: bytes, size: int) -> None:
+        is_cut = size > ITEM_BYTES and CUT.encode() in data
+        entry = Entry(content_id(self._thread, fact), kind, fact.at, len(data), size, is_cut)
+        self._items.append(Item(entry, data))
+
+    def _withhold(self, fact: AnyFact, kind: Kind, reason: Withheld) -> None:
+        if self._keeps:
+            self._add(fact, kind, b"", 0)
+            self._items[-1].entry.withheld = reason
+
+
+def _clean(text: str) -> str:
+    return mask_and_cap(text, ITEM_BYTES, _without_terminal_codes)
+
+
+def _without_terminal_codes(text: str) -> str:
+    """A colour code in the middle of a secret would hide it from masking."""
+    return _TERMINAL_CODE.sub("", text) if "\x1b" in text else text
+
+
+def _packed(arguments: Any) -> bytes:
+    masked = mask_arguments(arguments, _clean)
+    data = _pack(masked)
+    return data if len(data) <= ITEM_BYTES else _pack(cap(readable(masked), ITEM_BYTES - 8))
+
+
+def masked_again(item: Item) -> Item:
+    """Apply today's rules to what was stored under older ones."""
+    if item.entry.kind is Kind.INPUT and item.data:
+        return _holding(item, _packed(item.value()))
+    return with_text(item, _clean)
+
+
+def with_text(item: Item, change: Callable[[str], str]) -> Item:
+    changed = each_text(item.value(), change)
+    is_packed = item.entry.kind is Kind.INPUT and item.data
+    return _holding(item, _pack(changed) if is_packed else changed.encode())
+
+
+def _holding(item: Item, data: bytes) -> Item:
+    return Item(replace(item.entry, length=len(data)), data)
 
 
 def text_size(text: str) -> int:

@@ -6,8 +6,8 @@ from typing import Literal
 
 from agent_record.facts import AnyFact, Call, Prompt, Say, Thread, declared
 from agent_record.text.capping import mask_and_cap
-from agent_record.text.content import take_content
 from agent_record.text.git import git_subcommands
+from agent_record.text.paths import checkout_of
 
 QUESTION_WINDOW = 300
 GO_AHEAD_LENGTH = 80
@@ -22,11 +22,9 @@ _GO_AHEAD = re.compile(
     r"|push|commit)\b",
     re.IGNORECASE,
 )
-_WORKTREE = re.compile(r"[/\\]\.(?:claude[/\\])?worktrees[/\\]")
 
 
 def prepare_facts(facts: list[AnyFact]) -> None:
-    take_content(facts)
     for fact in facts:
         if type(fact) is Call:
             if fact.shell and fact.detail:
@@ -42,7 +40,7 @@ def prepare_facts(facts: list[AnyFact]) -> None:
 
 def prepare_header(thread: Thread) -> None:
     if thread.project:
-        thread.project = _WORKTREE.split(thread.project)[0] or thread.project
+        thread.project = checkout_of(thread.project)
     protect(thread)
 
 

@@ -4,16 +4,18 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 import msgspec
 from xxhash import xxh3_64_hexdigest
 
 from agent_record.combine import drop_passing_remarks, each_once
+from agent_record.content import Spool, pack_chunks
 from agent_record.facts import Damage, Thread
 from agent_record.readers.base import Reader, Reading, Unreadable
 from agent_record.readers.plugins import Format, formats
 from agent_record.readers.sources.recovery import Recovery
+from agent_record.text.content import ContentPass, Marks
 from agent_record.text.prepare import prepare_facts, prepare_header
 
 MAX_REPORTED_LINES = 1000
@@ -24,6 +26,16 @@ NOT_A_TRANSCRIPT = "it is not a transcript of any known client"
 How = Literal["appended", "reread", "rewritten", "failed"]
 
 
+class Request(NamedTuple):
+    """What to read. A source hands it on to each `Scan`."""
+
+    format: Format
+    cursor: bytes | None = None
+    from_start: bool = False  # read again what the cursor has passed
+    marks: Marks = {}
+    spool: str | None = None  # where content may wait. None when it is not kept
+
+
 class Source(Protocol):
     """An open file. It raises `Unreadable` when none of it can be read."""
 
@@ -32,7 +44,7 @@ class Source(Protocol):
     def samples(self) -> Iterable[dict[str, Any]]:
         """What a reader may recognise it by."""
 
-    def read(self, known: Format, cursor: bytes | None) -> "Scan":
+    def read(self, request: Request) -> "Scan":
         """Feed the reader what is new since the cursor."""
 
     def emptied(self, cursor: bytes) -> bytes | None:
@@ -42,9 +54,11 @@ class Source(Protocol):
 class Scan:
     """One pass of one reader. Damage is reported here, and all text is masked and capped."""
 
-    def __init__(self, path: str, known: Format) -> None:
-        self.format = known
-        self.reader = reader_of(known)()
+    def __init__(self, path: str, request: Request) -> None:
+        self.format = request.format
+        self.content = ContentPass(request.marks, keeps=bool(request.spool))
+        self.spool = Spool(request.spool) if request.spool else None
+        self.reader = reader_of(self.format)()
         self.decoder = _decoder(type(self.reader))
         self.out = Reading(Path(path), Thread())
         self.how: How = "rewritten"
@@ -82,7 +96,11 @@ class Scan:
         for thread in (self.out.thread, *self.out.others.values()):
             done = self._prepared.get(id(thread), 0)
             self._prepared[id(thread)] = until = max(done, len(thread.facts) - leaving)
-            thread.facts[done:until] = facts = drop_passing_remarks(thread.facts[done:until])
+            facts = thread.facts[done:until]
+            items = self.content.take(thread.id, facts)
+            if self.spool and thread.id:
+                self.spool.add(pack_chunks(thread.id, items))
+            thread.facts[done:until] = facts = drop_passing_remarks(facts)
             prepare_facts(facts)
 
     def threads(self) -> Iterable[Thread]:

@@ -14,8 +14,7 @@ from xxhash import xxh3_64
 
 from agent_record.facts import Thread
 from agent_record.readers.base import Unreadable
-from agent_record.readers.plugins import Format
-from agent_record.readers.sources.base import NOT_A_TRANSCRIPT, Scan
+from agent_record.readers.sources.base import NOT_A_TRANSCRIPT, Request, Scan
 from agent_record.readers.sources.recovery import Recovery
 from agent_record.text.prepare import prepare_header
 
@@ -77,19 +76,19 @@ class JsonLines:
                     if records or (text and not is_half_written):
                         self.problem = NOT_A_TRANSCRIPT
 
-    def read(self, known: Format, cursor: bytes | None) -> Scan:
-        last = msgspec.msgpack.decode(cursor, type=Cursor) if cursor else None
-        scan = LineScan(self, known)
+    def read(self, request: Request) -> Scan:
+        last = msgspec.msgpack.decode(request.cursor, type=Cursor) if request.cursor else None
+        scan = LineScan(self, request)
         has_only_grown = last is not None and scan.still_begins_as(last)
-        if last and has_only_grown and scan.resume(last):
+        if last and has_only_grown and not request.from_start and scan.resume(last):
             scan.run()
             if scan.out.thread.id == last.header.id and not scan.out.needs_whole_file:
                 scan.how = "appended"
                 return scan
-        scan = LineScan(self, known)
+        scan = LineScan(self, request)
         scan.run()
         if last and not has_only_grown and _goes_on_from(scan.out.thread, last):
-            sequel = LineScan(self, known)
+            sequel = LineScan(self, request)
             if sequel.resume(replace(last, offset=0, lines=0, in_long_line=False, is_sequel=True)):
                 sequel.run()
                 return sequel
@@ -115,8 +114,8 @@ def _goes_on_from(thread: Thread, last: Cursor) -> bool:
 
 
 class LineScan(Scan):
-    def __init__(self, source: JsonLines, known: Format) -> None:
-        super().__init__(source.path, known)
+    def __init__(self, source: JsonLines, request: Request) -> None:
+        super().__init__(source.path, request)
         self.file = source.file
         self.file.seek(0)
         self.hash = xxh3_64()

@@ -1,0 +1,137 @@
+"""Keeps content. Like the record it only gains: a fuller item is added beside the one it beats."""
+
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from itertools import compress
+from operator import ne
+
+from agent_record.content import (
+    CHUNK_BYTES,
+    Chunk,
+    DamagedChunk,
+    Entry,
+    Item,
+    Kind,
+    decompress,
+    entries_of,
+    fullest,
+    items_of,
+    pack_chunks,
+    unpack_chunk,
+)
+from agent_record.times import LATEST
+
+_COLUMNS = ", ".join(Chunk._fields)
+_WITHIN = "from chunks where thread = ? and last >= ? and first <= ? order by last, first"
+
+
+class ContentStore:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self.db = db
+        self.met_damage = False
+
+    def add(self, chunk: Chunk, is_wanted: Callable[[Entry], bool] | None = None) -> None:
+        """Whatever of it is new. A file that is read again, moved or merged adds nothing."""
+        held = self._entries(chunk.thread, chunk.first, chunk.last)
+        chunks: Iterable[Chunk] = [chunk]
+        if held or is_wanted:
+            entries = entries_of(chunk.directory)
+            is_new = [
+                entry.beats(held.get((entry.id, entry.kind)))
+                and (not is_wanted or is_wanted(entry))
+                for entry in entries
+            ]
+            if not all(is_new):
+                items = unpack_chunk(chunk) if any(is_new) else []
+                chunks = pack_chunks(chunk.thread, compress(items, is_new))
+        for each in chunks:
+            self._insert(self._joined_to_last(each))
+
+    def items(
+        self,
+        thread: str,
+        is_wanted: Callable[[Entry], bool] = lambda _: True,
+        first: int = 0,
+        last: int = 2 * LATEST,
+    ) -> list[Item]:
+        """The fullest version of each. Only the chunks that hold one are decompressed."""
+        return list(fullest(self._each_item(thread, is_wanted, first, last)).values())
+
+    def _each_item(
+        self, thread: str, is_wanted: Callable[[Entry], bool], first: int, last: int
+    ) -> Iterator[Item]:
+        for number, directory in self._directories(thread, first, last):
+            try:
+                if any(map(is_wanted, entries := entries_of(directory))):
+                    items = items_of(entries, self.whole(number))
+                    yield from (item for item in items if is_wanted(item.entry))
+            except DamagedChunk:
+                self.met_damage = True
+
+    def whole(self, number: int) -> bytes:
+        (data,) = self.db.execute("select data from chunks where id = ?", [number]).fetchone()
+        return decompress(data)
+
+    def chunks(self, thread: str | None = None) -> Iterator[tuple[int, Chunk]]:
+        """Each is fetched when its turn comes, so that it may be rewritten meanwhile."""
+        where = "" if thread is None else "where thread = :thread"
+        for number in self.db.execute(
+            f"select id from chunks {where}", {"thread": thread}
+        ).fetchall():
+            row = self.db.execute(f"select {_COLUMNS} from chunks where id = ?", number).fetchone()
+            yield number[0], Chunk._make(row)
+
+    def rewrite(self, change: Callable[[Item], Item | None], thread: str | None = None) -> int:
+        """Change or drop items, and return how many. A damaged chunk cannot be seen, so goes."""
+        changed = 0
+        for number, chunk in self.chunks(thread):
+            try:
+                before = unpack_chunk(chunk)
+            except DamagedChunk:
+                before = []
+            after = list(map(change, before))
+            if after != before or not before:
+                changed += sum(map(ne, before, after))
+                self._delete(number)
+                for each in pack_chunks(chunk.thread, filter(None, after)):
+                    self._insert(each)
+        return changed
+
+    def _entries(self, thread: str, first: int, last: int) -> dict[tuple[bytes, Kind], Entry]:
+        held: dict[tuple[bytes, Kind], Entry] = {}
+        for number, directory in self._directories(thread, first, last):
+            try:
+                entries = entries_of(directory)
+                self.whole(number)  # what is damaged is not held, and so is mended
+            except DamagedChunk:
+                continue
+            for entry in entries:
+                if entry.beats(held.get((entry.id, entry.kind))):
+                    held[entry.id, entry.kind] = entry
+        return held
+
+    def _directories(self, thread: str, first: int, last: int) -> list[tuple[int, bytes]]:
+        return self.db.execute(f"select id, directory {_WITHIN}", [thread, first, last]).fetchall()
+
+    def _joined_to_last(self, chunk: Chunk) -> Chunk:
+        """A line at a time would compress badly, so what is appended joins a small last chunk."""
+        if len(chunk.data) > CHUNK_BYTES // 16:
+            return chunk
+        row = self.db.execute(
+            f"select id, {_COLUMNS} from chunks where length(data) < :small and id ="
+            " (select id from chunks where thread = :thread order by last desc limit 1)",
+            {"thread": chunk.thread, "small": CHUNK_BYTES // 8},
+        ).fetchone()
+        with suppress(DamagedChunk):
+            items = [*unpack_chunk(Chunk._make(row[1:])), *unpack_chunk(chunk)] if row else []
+            if 0 < sum(item.entry.length for item in items) < CHUNK_BYTES:
+                self._delete(row[0])
+                (chunk,) = pack_chunks(chunk.thread, items)
+        return chunk
+
+    def _insert(self, chunk: Chunk) -> None:
+        self.db.execute(f"insert into chunks ({_COLUMNS}) values (?, ?, ?, ?, ?)", chunk)
+
+    def _delete(self, number: int) -> None:
+        self.db.execute("delete from chunks where id = ?", [number])

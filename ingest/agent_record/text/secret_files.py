@@ -1,0 +1,120 @@
+"""Finds the calls whose content is withheld, since masking alone would not make it safe."""
+
+import re
+from collections.abc import Iterator
+
+from agent_record.content import Withheld
+from agent_record.facts import Call
+from agent_record.text.shell import Splitter, unquote
+
+_NAME = r"""(?:
+    \.env(?:rc|(?:[.-](?!example|sample|template|dist|defaults|schema)[\w*-]+)*) \*?
+  | [\w-]+(?<!process)(?<!meta)\.env | \.dev\.vars
+  | id_(?:rsa|dsa|ecdsa|ed25519)[\w-]* | \.ssh[/\\]+(?!config|known_hosts|authorized_keys)[\w*-]+
+  | [\w.*-]+\.(?:pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|tfstate|tfvars)
+  | [._]netrc | \.pgpass | \.my\.cnf | \.npmrc | \.pypirc | \.htpasswd | \.git-credentials
+  | \.vault-token | \.s3cfg | \.boto | kubeconfig
+  | \.?(?:secrets?|credentials?)\.(?:json|ya?ml|toml|ini|txt|tfrc\.json)
+  | [\w-]*(?:default_credentials|oauth_creds|service[-_]?account[\w-]*|client_secret[\w.-]*)\.json
+  | \.(?:aws|cargo|gem)[/\\]+credentials | \.kube[/\\]+config | \.docker[/\\]+config\.json
+  | (?:\.codex|opencode|agent|\.grok)[/\\]+auth\.json | gh[/\\]+hosts\.yml
+  | \.azure[/\\]+\w*token\w*\.json | etc/shadow | run/secrets/[\w.*-]+
+)"""
+_ENDING = rf"(?:^|[/\\=@:]){_NAME}"
+_SECRET_PATH = re.compile(rf"{_ENDING}$", re.X | re.I)
+# Where a parsed command's words do not show it: a redirection, or a call in another language.
+_OPENED = re.compile(
+    rf"""(?:[<>]\s*["']?|\(\s*["'])(?:[^\s"'<>;|&()]*[/\\])?{_NAME}(?![\w.(-])""", re.X
+)
+_HINT = re.compile(
+    r"\.(?:env|dev\.|ssh|pem|key|p8|p12|pfx|ppk|jks|kdbx|tf[sv]|pgpass|my\.|npmrc|pypirc|htpasswd"
+    r"|vault|s3cfg|boto|docker|azure)|id_[rde]|netrc|kube|secret|cred|account|auth\.|hosts\.|shadow"
+)
+_PATH_ARGUMENT = re.compile(r"path|file|glob|include|uri", re.I)
+_DIFFED_PATH = re.compile(r"^--- (.+)\n\+\+\+ (.+)\n@@", re.M)
+# They name a file without showing or setting what is in it.
+_BLIND_PROGRAM = re.compile(
+    r"ls|test|\[+|stat|file|wc|du|touch|rm|chmod|chown|cp|mv|ln|mkdir|find|source|\.|echo|printf"
+    r"|ssh-add|scp|gh"
+)
+_BLIND_GIT = re.compile("add|rm|mv|status|check-ignore|ls-files|commit|checkout|restore")
+_BLIND_OPTION = re.compile(
+    r"--?(?:env[-_]?file|exclude|ignore|kubeconfig|var-file|(?:ca)?cert|key|i$)"
+)
+
+_PRINTS_ENVIRONMENT = re.compile(
+    r"""(?:^|[;&|({`\n]|\bsudo|-l?c\s+["']|\s--|\b(?:exec|ssh)\s[^\n;|&]{0,80}?\s["']?)\s*
+        (?:(?:/usr/bin/)?(?:printenv\b|env(?:\s+-0)?\s*(?:$|[|;&>)`"'\n]|2>))
+         | (?:set|export(?:\s+-p)?|(?:declare|typeset)\s+-[px]+)[ \t]*(?:$|[|;>]|&&|2>))
+      | (?i:\b(?:Get-ChildItem|gci|dir|ls)\s+(?:-Path\s+)?env:) | /proc/\S+/environ
+      | \b(?:print|log|dumps|stringify|dict)\(\s*(?:os\.environ|process\.env)\s*[),]
+      | \b(?:echo|printf)\s[^\n;|&]{0,200}?\$\{?\w*(?:KEY|TOKEN|SECRET|PASSWORD)\w*\}?"?
+        \s*(?:$|[;&\n])
+    """,
+    re.X,
+)
+_ENVIRONMENT_HINT = re.compile(r"[Ee]nv|set|export|declare|\$")
+_CPU_SECONDS = 0.2
+
+
+def withheld(call: Call) -> Withheld | None:
+    """Give it the call as its reader made it, with whole text."""
+    command = call.detail if call.shell else None if call.diff else call.input
+    if isinstance(command, str):
+        if _ENVIRONMENT_HINT.search(command) and _PRINTS_ENVIRONMENT.search(command):
+            return "environment"
+        if _HINT.search(command) and _shows_secret_file(command, is_shell=call.shell):
+            return "secret_file"
+    return "secret_file" if any(map(is_secret_file, _paths(call))) else None
+
+
+def is_secret_file(path: str) -> bool:
+    path = path[-300:].lower()
+    return bool(_HINT.search(path) and _SECRET_PATH.search(path))
+
+
+def diffs_secret_file(diff: str) -> bool:
+    return any(is_secret_file(path) for pair in _DIFFED_PATH.findall(diff) for path in pair)
+
+
+def _paths(call: Call) -> Iterator[str]:
+    if call.target:
+        yield call.target
+    if isinstance(call.input, dict):
+        for name, value in call.input.items():
+            if _PATH_ARGUMENT.search(name):
+                values = value if isinstance(value, list) else [value]
+                yield from (each for each in values if isinstance(each, str))
+
+
+def _shows_secret_file(script: str, *, is_shell: bool) -> bool:
+    if _OPENED.search(script):
+        return True
+    if not is_shell:
+        return any(map(_names_file, re.findall(r"""["'`]([^"'`]+)["'`]""", script)))
+    script = re.sub(r"\\(?=[\w.])", "/", script)  # PowerShell's backslash is no escape
+    for command in Splitter(" ", _CPU_SECONDS).split(script.encode("ascii", "replace").decode()):
+        words = [unquote(word) for word in command.words if not re.match(r"\w+=", word)]
+        if any(map(_names_file, command.nested)) or not _is_blind(words):
+            return True
+    return False
+
+
+def _is_blind(words: list[str]) -> bool:
+    program, *arguments = words or [""]
+    if _BLIND_PROGRAM.fullmatch(program) and "-exec" not in arguments:
+        return True
+    if program == "git" and any(map(_BLIND_GIT.fullmatch, arguments[:3])):
+        return True
+    if program in ("grep", "rg", "jq", "sed"):  # the first operand is a pattern, as `.key`
+        operands = [each for each in arguments if not each.startswith("-")]
+        arguments = [each for each in arguments if each not in operands[:1]]
+    return not any(
+        _names_file(word) and not (_BLIND_OPTION.match(word) or _BLIND_OPTION.fullmatch(before))
+        for before, word in zip(["", *arguments], arguments, strict=False)
+    )
+
+
+def _names_file(text: str) -> bool:
+    """Text with spaces may be a command for another shell."""
+    return any(map(is_secret_file, re.split(r"""[\s;|&"']+|\\n""", text)))
