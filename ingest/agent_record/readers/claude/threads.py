@@ -47,6 +47,8 @@ class Threads(Struct):
         if self.agent:
             out.thread.id = f"{self.agent}@{self.session}"
         _describe(out.thread, line, self.agent)
+        is_mid_response = line.type == "assistant" or line.tool_use_result is not None
+        out.thread.lacks_start = is_mid_response and line.parent_uuid is not None
 
     def _name_session(self, session: str, out: Reading) -> None:
         self.session = out.thread.id = session
