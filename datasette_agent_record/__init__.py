@@ -87,8 +87,9 @@ def extra_template_vars(
 
 
 @hookimpl
-def extra_body_script(datasette: Datasette, database: str | None) -> str:
-    return pages.TIDY_TABLES if record_named(datasette, database) else ""
+def extra_body_script(datasette: Datasette, database: str | None, request: Request | None) -> str:
+    record = record_named(datasette, database)
+    return pages.body_script(datasette, record.name, request) if record and request else ""
 
 
 @hookimpl

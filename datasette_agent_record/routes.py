@@ -11,17 +11,19 @@ from datasette.utils import add_cors_headers, tilde_encode
 from datasette.utils.asgi import Forbidden, Request, Response
 
 from agent_record.api import Given, resolve
-from agent_record.api.pages import DATA, PAGES, Page
+from agent_record.api.pages import DATA, PAGES, Build, Page
+from agent_record.api.pages.reports import REPORTS, report, report_links
 from agent_record.api.prefixes import PrefixError
 from agent_record.errors import UserError
 from datasette_agent_record.access import may_view
-from datasette_agent_record.records import Record, read
+from datasette_agent_record.records import Record, is_ours, read
 from datasette_agent_record.shell import ASSETS, POLICY, shell
-from datasette_agent_record.versions import Datasette
+from datasette_agent_record.versions import Datasette, logout_url
 
 Answerer = Callable[[Request, sqlite3.Connection], Response]
 Route = tuple[str, Callable[..., Awaitable[Response]]]
 
+OURS = "-/agent-record"
 _JSON = "application/json; charset=utf-8"
 _HEADERS = {
     "Cache-Control": "no-cache",
@@ -38,9 +40,23 @@ _PAGE_STATUS = {"no_prefix": 200, "unknown_prefix": 404, "unknown_task": 404, "n
 
 def page_routes(datasette: Datasette, record: Record) -> Iterator[Route]:
     for name, page in PAGES.items():
-        yield route(record, name, page, partial(_page, datasette, record, name))
+        yield route(record, name, page, partial(_page, datasette, record, name, page.query))
     for name, data in DATA.items():
-        yield route(record, f"-/agent-record/{name}.json", data, partial(_data, name))
+        yield route(record, f"{OURS}/{name}.json", data, partial(_data, data.build))
+    # Datasette's page stays at the query's own address, where compat/middleware.py chooses.
+    reports = [name for name in REPORTS if is_report(datasette, record, name)]
+    for name in reports:
+        needs = Page(record.queries[name].tables, name)
+        path = f"{OURS}/reports/{name}"
+        yield route(record, path, needs, partial(_page, datasette, record, "report", name))
+        yield route(record, f"{path}.json", needs, partial(_data, partial(report, name)))
+    listing = partial(_data, lambda _db, _given: report_links(reports))
+    yield route(record, f"{OURS}/reports.json", Page((), None), listing)
+
+
+def is_report(datasette: Datasette, record: Record, name: str) -> bool:
+    """Not when the user has given the name to a table or a query of their own."""
+    return name in REPORTS and name in record.queries and is_ours(datasette, record, name)
 
 
 def route(record: Record, path: str, needs: Page, answer: Answerer) -> Route:
@@ -66,11 +82,16 @@ def arguments(request: Request) -> Given:
 
 
 def _page(
-    datasette: Datasette, record: Record, name: str, request: Request, db: sqlite3.Connection
+    datasette: Datasette,
+    record: Record,
+    name: str,
+    query: str | None,
+    request: Request,
+    db: sqlite3.Connection,
 ) -> Response:
     """A bad prefix still gets the page, which draws the chooser or the error."""
     status = 200
-    if query := PAGES[name].query:
+    if query:
         try:
             resolve(db, query, arguments(request))
         except UserError as error:
@@ -81,12 +102,13 @@ def _page(
         base=datasette.urls.database(record.name),
         assets=datasette.urls.path(ASSETS),
         live=True,
+        logout=logout_url(datasette, request),
     )
     return respond(request, html, "text/html; charset=utf-8", status)
 
 
-def _data(name: str, request: Request, db: sqlite3.Connection) -> Response:
-    return respond(request, msgspec.json.encode(DATA[name].build(db, arguments(request))))
+def _data(build: Build, request: Request, db: sqlite3.Connection) -> Response:
+    return respond(request, msgspec.json.encode(build(db, arguments(request))))
 
 
 def respond(

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 from typing import Any, TypeAlias
 
-from datasette.utils.asgi import Forbidden
+from datasette.utils.asgi import Forbidden, Request
 from datasette.version import __version__
 
 # Datasette has no types, and importing datasette.app would load this plugin while it is loading.
@@ -31,6 +31,10 @@ async def allowed(
     except Forbidden:
         return False
     return True
+
+
+def logout_url(datasette: Datasette, request: Request) -> str | None:
+    return datasette.urls.logout() if request.actor and "ds_actor" in request.cookies else None
 
 
 def configuration(datasette: Datasette) -> Metadata:

@@ -10,7 +10,8 @@ from agent_record.api.metadata import TABLE_SETTINGS
 from agent_record.text.spreadsheet import neutralise
 from datasette_agent_record.compat import base_url, logins
 from datasette_agent_record.compat.hosts import foreign_host
-from datasette_agent_record.records import records
+from datasette_agent_record.records import Record, records
+from datasette_agent_record.routes import OURS, is_report
 from datasette_agent_record.versions import Datasette, Message, Send
 
 Receive = Callable[[], Awaitable[Message]]
@@ -25,7 +26,7 @@ _ORDERING = {b"_sort", b"_sort_desc", b"_next"}
 
 def wrap(datasette: Datasette, app: App) -> App:
     async def wrapped(scope: Message, receive: Receive, send: Send) -> None:
-        routes = {record.route for record in records(datasette)}
+        routes = {record.route: record for record in records(datasette)}
         if scope["type"] != "http" or not routes:
             return await app(scope, receive, send)
         server, _ = scope.get("server") or ("", None)
@@ -38,16 +39,24 @@ def wrap(datasette: Datasette, app: App) -> App:
         scope = scope | {"raw_path": path.encode("latin-1")}
         send = logins.returning(datasette, Request(scope, receive), send)
         send = base_url.prefixing_redirects(datasette, send)
-        route, rest = _PATH.findall(path.removeprefix(datasette.setting("base_url")))[0]
+        base = datasette.setting("base_url")
+        route, rest = _PATH.findall(path.removeprefix(base))[0]
         database = tilde_decode(route)
         # With --crossdb, a query on _memory reads every database.
         if rest.endswith(".csv") and (database in routes or datasette.crossdb):
             send = _neutralising(send)
         elif rest in TABLE_SETTINGS and database in routes:
             scope = _with_defaults(scope, rest)
+        elif database in routes and _wants_report(datasette, routes[database], rest, scope):
+            scope = scope | {"raw_path": f"{base}{route}/{OURS}/reports/{rest}".encode("latin-1")}
         return await app(scope, receive, send)
 
     return wrapped
+
+
+def _wants_report(datasette: Datasette, record: Record, name: str, scope: Message) -> bool:
+    """We draw a canned query, unless its SQL is asked for, as Datasette's own link does it."""
+    return b"_show_sql=" not in scope["query_string"] and is_report(datasette, record, name)
 
 
 def _with_defaults(scope: Message, table: str) -> Message:
@@ -55,7 +64,7 @@ def _with_defaults(scope: Message, table: str) -> Message:
     given = {pair.partition(b"=")[0] for pair in query.split(b"&")}
     # Suggesting facets tries every column in turn, which takes seconds on a large record.
     added = [] if b"_nosuggest" in given else [b"_nosuggest=1"]
-    # Steps read best in time order, but all of them are too many to sort.
+    # All steps open latest first, but a few of them read best in time order.
     if table == "steps" and given & _NARROWING and not given & _ORDERING:
         added.append(b"_sort=at")
     return scope | {"query_string": b"&".join(filter(None, [query, *added]))}

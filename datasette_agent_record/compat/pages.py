@@ -1,5 +1,7 @@
 """What we add to Datasette's own pages: the way to the overview, and a parameter's error."""
 
+import json
+
 from datasette.utils.asgi import Request
 from markupsafe import Markup, escape
 
@@ -9,18 +11,23 @@ from agent_record.errors import UserError
 from datasette_agent_record.access import may_view
 from datasette_agent_record.records import is_ours, read, record_named, records
 from datasette_agent_record.routes import arguments
-from datasette_agent_record.versions import IS_1, Actor, Datasette, Metadata
+from datasette_agent_record.shell import navigation
+from datasette_agent_record.versions import IS_1, Actor, Datasette, Metadata, logout_url
 
 Link = dict[str, str]
 
 # One line to a row. Thirty column descriptions would push the table off the first screen.
-TIDY_TABLES = """
+_TIDY_TABLES = """
 document.head.appendChild(document.createElement("style")).textContent = `
   table.rows-and-columns td { white-space: nowrap }
   table.rows-and-columns td.type-pk { max-width: 10em; overflow: hidden; text-overflow: ellipsis }
   table.rows-and-columns details div { white-space: pre-wrap }
   .message-error { white-space: pre-line }
   .facet-info { width: 22em }
+  .facet-info:not(:has(li)) { display: none }
+  nav.sections { display: flex; gap: 1.2em; padding: 0.6em 1rem; border-bottom: 1px solid #ddd }
+  nav.sections [aria-current] { font-weight: bold }
+  @view-transition { navigation: none }
   .facet-info ul { max-height: 13em; overflow-y: auto }
   .facet-info ul li { word-break: normal; overflow-wrap: anywhere }`;
 for (const list of document.querySelectorAll("dl.column-descriptions")) {
@@ -29,6 +36,15 @@ for (const list of document.querySelectorAll("dl.column-descriptions")) {
   list.replaceWith(fold);
   fold.append(list);
 }"""
+
+
+def body_script(datasette: Datasette, database: str, request: Request) -> str:
+    """Our navigation goes under Datasette's header, which has no slot for it."""
+    base, logout = datasette.urls.database(database), logout_url(datasette, request)
+    html = json.dumps(navigation("tables", base, live=True, logout=logout)).replace("<", "\\u003c")
+    return (
+        f'{_TIDY_TABLES}\ndocument.querySelector("header")?.insertAdjacentHTML("afterend", {html});'
+    )
 
 
 async def overview_links(datasette: Datasette, actor: Actor, only: str | None = None) -> list[Link]:

@@ -13,8 +13,8 @@ from datasette.utils.asgi import Request, Response
 from msgspec.json import encode
 
 from agent_record.api import ask
-from agent_record.api.filters import bad_parameter
 from agent_record.api.pages import PAGES, Page
+from agent_record.api.times import bad_parameter
 from agent_record.text.spreadsheet import to_csv
 from datasette_agent_record.records import Record, is_ours
 from datasette_agent_record.routes import Route, arguments, respond, route

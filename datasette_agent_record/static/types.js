@@ -72,7 +72,7 @@
  *   excerpt: string,
  * }} Hit
  *
- * @typedef {{value: string, label?: string | null, count: number}} FacetValue
+ * @typedef {{value: string, label?: string | null, count: number, is_chosen?: boolean}} FacetValue
  *
  * @typedef {object} Overview
  * @property {number} recorded
@@ -83,11 +83,19 @@
  * @property {TaskSummary[]} costliest
  * @property {Hit[]} hits
  * @property {number} hit_count
- * @property {boolean} search_is_cut
- * @property {{name: string, title: string, description: string}[]} reports
+ *
+ * @typedef {{name: string, title: string, description: string}} ReportLink
+ *
+ * @typedef {ReportLink & {
+ *   takes: string[], parameters: Record<string, string>, columns: string[],
+ *   rows: (string | number | null)[][], has_more: boolean,
+ * }} Report
  *
  * @typedef {object} Source Where a page's data comes from: the live server, or the site's files.
  * @property {(query: URLSearchParams) => Promise<Overview>} overview
+ * @property {() => Promise<ReportLink[]>} reports
+ * @property {(name: string, query: URLSearchParams) => Promise<Report>} report
+ * @property {(report: Report, query: URLSearchParams) => HTMLElement[]} reportLinks
  * @property {(query: URLSearchParams) => Promise<SessionPage>} session
  * @property {(query: URLSearchParams) => Promise<Trace>} trace
  * @property {(trace: Trace, only?: string) => Promise<Record<string, Detail>>} details

@@ -82,6 +82,48 @@ def test_a_time_covers_all_that_it_names(text, since, until):
     assert Filter.parse({"since": text, "until": text}) == Filter(since=since, until=until)
 
 
+@pytest.mark.parametrize(
+    ("tz", "day", "since", "until"),
+    [
+        ("America/Los_Angeles", "2026-10-11", "2026-10-11T07:00", "2026-10-12T06:59"),
+        ("Pacific/Auckland", "2026-09-27", "2026-09-26T12:00", "2026-09-27T10:59"),  # 23 hours
+        ("America/Santiago", "2026-04-04", "2026-04-04T03:00", "2026-04-05T03:59"),  # 23:00 twice
+        ("+05:45", "2026-10-11", "2026-10-10T18:15", "2026-10-11T18:14"),
+    ],
+)
+def test_a_day_is_that_of_its_zone(tz, day, since, until):
+    chosen = Filter.parse({"since": day, "until": day, "tz": tz})
+    assert (chosen.since[:16], chosen.until[:16]) == (since, until)
+
+
+@pytest.mark.parametrize("tz", ["Mars/Olympus", "../etc", "America", "+25:00", "a\0"])
+def test_an_unknown_zone_is_refused(tz):
+    with pytest.raises(UserError, match="is not a value for tz"):
+        Filter.parse({"tz": tz})
+
+
+def test_usage_and_the_overview_go_by_the_zone_s_days_as_its_clocks_change(made):
+    made.session("s", tasks=())
+    moments = ("2026-07-01T07:30", "2026-11-01T07:30", "2026-11-02T07:30", "2026-11-02T08:30")
+    for number, moment in enumerate(moments, 1):
+        at = f"{moment}:00.000Z"
+        made.task("s", f"t{number}", number, at=at, ended=at)
+        made.add("responses", session="s", task=f"t{number}", at=at, output_is_floor=0, cost=1)
+    given = {"tz": "America/Los_Angeles"}
+    days = {"2026-11-02": 1, "2026-11-01": 2, "2026-07-01": 1}
+    assert {row[0]: row[2] for row in ask(made.db, "usage_by_day", given).rows} == days
+    overview = DATA["overview"].build(made.db, given)
+    assert {day: totals.tasks for day, totals in overview.days.items()} == days
+
+
+def test_a_query_takes_the_overview_s_client_and_host(made):
+    for session, client in zip("abc", ("codex", "claude", "pi"), strict=True):
+        made.session(session, tasks=())
+        made.task(session, "t", 1, client=client, host=f"{client}-box")
+    given = {"client": ["codex", "pi"], "host": ["pi-box", "claude-box"]}
+    assert [row[0] for row in ask(made.db, "costliest_tasks", given).rows] == ["c"]
+
+
 @pytest.mark.parametrize("text", ["garbage", "2026-12-1", "2026-02-30", "2026-10-11T25", "0000"])
 @pytest.mark.parametrize("name", ["since", "until"])
 def test_the_overview_refuses_a_malformed_time(db, name, text):

@@ -71,3 +71,35 @@ def test_a_floor_makes_every_sum_that_it_joins_a_floor(overview):
 def test_a_task_is_ranked_with_its_subagents(overview):
     dearest = overview(session="late").costliest[0]
     assert (dearest.prompt, dearest.failed_subagents) == ("Survey the cart.", 1)
+
+
+def test_a_session_s_prefix_chooses_its_value_in_the_facet(overview):
+    values = overview(session="EAR").facets["session"].values
+    assert [(it.value, it.count) for it in values if it.is_chosen] == [("early", 1)]
+
+
+@pytest.fixture(scope="module")
+def wordy(tmp_path_factory):
+    home = new_home()
+    early = start(home, "early", "shop", days_ago=2)
+    early.ask(f"The plan. {'Filler words. ' * 100}Mind the café haystack.")
+    early.gated("echo needle", "review", "no_verdict", "Have it reviewed.")
+    early.say("Blocked.")
+    late = start(home, "late", "deploy")
+    late.ask("Say it often.")
+    for _ in range(2100):
+        late.bash("echo needle")
+    with closing(open_record(record_of(home, tmp_path_factory.mktemp("wordy") / "r.db"))) as db:
+        yield lambda **parameters: DATA["overview"].build(db, parameters)
+
+
+def test_a_search_is_filtered_before_it_is_cut(wordy):
+    whole, narrowed = wordy(q="needle"), wordy(q="needle", gate="review")
+    assert (whole.totals.tasks, whole.hit_count, len(whole.hits)) == (2, 2101, 20)
+    assert (narrowed.totals.tasks, [hit.session for hit in narrowed.hits]) == (1, ["early"])
+
+
+@pytest.mark.parametrize("words", ["the haystack", "CAFE", "mind/the"])
+def test_a_match_deep_in_a_long_prompt_is_quoted(wordy, words):
+    [hit] = wordy(q=words).hits
+    assert "Mind the café haystack" in hit.excerpt

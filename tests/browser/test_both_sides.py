@@ -81,6 +81,12 @@ def test_filters_leave_the_same_overview(ask_both, showcase):
         {"session": showcase["session"][:8].upper()},
         {"since": "2026-10-12", "until": "2026-10-12"},
         {"until": "2026-10"},
+        {"tz": "Pacific/Auckland"},
+        {"since": "2026-10-12", "until": "2026-10-12", "tz": "America/Los_Angeles"},
+        {"since": "2026-10-12T09:30+02:00", "until": "20261013", "tz": "+05:45"},
+        {"all": "session"},
+        *({"since": text} for text in ("garbage", "2026-12-1", "2026-02-30", "2026-10-11T25")),
+        {"tz": "Mars/Olympus"},
         {"client": "codex"},
         {"project": "/home/dev/code/storefront"},
         *({"project": name} for name in ("storefront", "code/storefront/", "front", "o", "zzz")),
@@ -89,6 +95,9 @@ def test_filters_leave_the_same_overview(ask_both, showcase):
     ]
 
     def figures(overview):
+        if "code" in overview:
+            return overview
+
         def totals(of):
             return {**of, "cost": of["cost"] and round(of["cost"], 6)}
 

@@ -1,28 +1,14 @@
 """What only the static site does."""
 
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.browser.servers import file_host
 from tests.publish.command import publish
 
 
-def test_every_report_is_drawn(visit, static_base, record):
-    site = visit(static_base, record)
-    links = site.open("overview").get_by_role("navigation", name="Reports").get_by_role("link")
-    reports = links.evaluate_all("links => links.map(link => [link.href, link.textContent])")
-
-    assert {"Gaps", "Costliest tasks"} < {title for _, title in reports}
-    for href, title in reports:
-        site.page.goto(href)
-        expect(site.ready().locator("h1")).to_have_text(title)
-        expect(site.page.locator("tbody tr").first).to_be_visible()
-
-    page = site.open("costliest_tasks", limit=1)
-    expect(page.get_by_role("alert")).to_contain_text("default parameters only")
-    assert Axe().run(page).violations_count == 0
-    site.follow(page.locator("tbody a[href*='task=']").first)
-    assert site.drawn()
+def test_a_report_says_which_parameter_it_cannot_answer(visit, static_base, record):
+    page = visit(static_base, record).open("costliest_tasks", client="codex")
+    expect(page.get_by_role("alert")).to_contain_text("cannot answer this by client")
 
 
 def test_each_spelling_of_an_address_works(visit, static_base, record):

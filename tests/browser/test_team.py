@@ -57,6 +57,19 @@ def test_logging_in_leads_on_to_a_shared_link(team, showcase):
     assert team.ready().url == shared
 
 
+def test_a_page_says_that_its_reader_has_signed_out(team):
+    team.page.goto(f"{team.base}/overview")
+    log_in(team.page)
+    other = team.page.context.new_page()
+    other.goto(team.ready().get_by_role("link", name="Sign out").evaluate("link => link.href"))
+    other.get_by_role("button", name="Log out").last.click()
+    other.close()
+    with team.page.expect_navigation():
+        team.page.get_by_role("status").get_by_role("link", name="Signed out").click()
+    log_in(team.page)
+    expect(team.ready().locator("h1")).to_have_text("Overview")
+
+
 def test_a_table_s_links_and_forms_lead_somewhere(team):
     page = team.page
     page.goto(f"{team.base}/tasks?_size=3")

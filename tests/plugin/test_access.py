@@ -3,6 +3,7 @@ from datasette_auth_passwords.utils import hash_password
 
 from agent_record.api import QUERIES
 from agent_record.api.pages import DATA, PAGES
+from agent_record.api.pages.reports import REPORTS
 from datasette_agent_record.versions import IS_1
 from tests.plugin.team import documented_team
 
@@ -11,6 +12,7 @@ ROUTES = {
     **{f"-/agent-record/{name}.json": data for name, data in DATA.items()},
     **{f"{name}.{form}": query for name, query in QUERIES.items() for form in ("json", "csv")},
     **{name: query for name, query in QUERIES.items() if name not in PAGES},
+    **{f"-/agent-record/reports/{name}.json": QUERIES[name] for name in REPORTS},
 }
 
 
@@ -58,7 +60,7 @@ async def test_a_refused_prefix_shows_no_candidate_from_a_closed_table(serve):
     client = await serve(config=on_record(tables={"tasks": {"allow": False}}))
     for path in ROUTES:
         assert "db5b5fab" not in (await client.get(f"/record/{path}?session=agent-")).text
-    assert "db5b5fab" in (await (await serve()).get("/record/skills?session=agent-")).text
+    assert "db5b5fab" in (await (await serve()).get("/record/skills.json?session=agent-")).text
 
 
 async def test_the_stored_facts_are_not_served(serve):

@@ -53,8 +53,8 @@ async def test_every_query_is_listed_and_served(serve, name):
     assert (
         QUERIES[name].title in (await client.get("/record/-/queries" if IS_1 else "/record")).text
     )
-    for suffix in ("", ".json", ".csv"):
-        response = await client.get(f"/record/{name}{suffix}?session=3aeacb3c&q=the")
+    for suffix in ("?", "?_show_sql=1&", ".json?", ".csv?"):
+        response = await client.get(f"/record/{name}{suffix}session=3aeacb3c&q=the")
         assert response.status_code == 200
         assert 'class="message-error"' not in response.text
 
@@ -83,7 +83,7 @@ async def test_a_bad_prefix_is_refused_with_its_cause(serve, query, page_status,
 
 
 async def test_datasette_s_own_query_page_explains_a_bad_prefix(serve):
-    page = await (await serve()).get("/record/costliest_tasks?session=agent-")
+    page = await (await serve()).get("/record/costliest_tasks?session=agent-&_show_sql=1")
     assert re.search(r"message-error.>.*matches \d+ sessions or subagents", page.text)
     assert "col-cost" not in page.text
 

@@ -54,6 +54,12 @@ async def test_a_session_s_steps_are_in_time_order(serve, record):
     assert re.findall(r'<td class="col-at[^>]*>([^<]+)', page) == [at for (at,) in first]
 
 
+async def test_all_steps_open_latest_first(serve, record):
+    page = (await (await serve()).get("/record/steps")).text
+    latest = rows(record, "select at from steps order by at desc limit 100")
+    assert re.findall(r'<td class="col-at[^>]*>([^<]+)', page) == [at for (at,) in latest]
+
+
 @pytest.mark.parametrize("table", TABLES)
 async def test_every_column_is_described(serve, record, table):
     columns = {name for (name,) in rows(record, "select name from pragma_table_xinfo(?)", table)}
@@ -92,7 +98,8 @@ async def test_markup_in_any_field_stays_text(serve, copy):
             ).fetchall():
                 db.execute(f"update {table} set {column} = {column} || ?", [MARKUP])
     client = await serve(path)
-    for page in (*TABLES, "search?q=cents", "recent_sessions", "git_activity", "gates_by_reason"):
+    queries = ("search", "recent_sessions", "git_activity", "gates_by_reason")
+    for page in (*TABLES, *(f"{name}?q=cents&_show_sql=1" for name in queries)):
         text = (await client.get(f"/record/{page}")).text
         assert "&lt;img" in text
         assert "<img" not in text

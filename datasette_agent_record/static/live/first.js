@@ -1,12 +1,19 @@
 // Asks for the page's data at once, so that the server works while the other modules load.
-// The shell runs this first. It must import nothing.
+// The shell runs this first. It must import nothing that imports more.
 
-const page = location.pathname.split("/").at(-1);
-const name = page === "session_tasks" ? "session" : page;
+import { withZone } from "../shared/zone.js";
+
+const query = new URLSearchParams(location.search);
+const FIRST = {
+  overview: `overview.json?${withZone(query)}`,
+  session_tasks: `session.json?${query}`,
+  trace: `trace.json?${query}`,
+};
+const addresses = ["state.json", FIRST[location.pathname.split("/").at(-1)]].filter(Boolean);
 
 /** The answers that were asked for ahead, by the data's name. The state goes first. */
 export const early = new Map(
-  ["state.json", `${name}.json${location.search}`].map((address) => [
+  addresses.map((address) => [
     address.split(".")[0],
     fetch(`-/agent-record/${address}`).catch(() => null),
   ]),

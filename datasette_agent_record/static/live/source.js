@@ -23,6 +23,19 @@ export const trace = (query) =>
 export const details = ({ task }, only) =>
   get("details", { session: task.session, task: task.task, only });
 
+export const reports = () => get("reports");
+export const report = (name, query) => get(`reports/${name}`, parametersOf(query));
+
+/** @param {import("../types.js").Report} report @param {URLSearchParams} query */
+export function reportLinks({ name, parameters }, query) {
+  const given = { ...parametersOf(query), _sort: null, _sort_desc: null };
+  return [
+    el("a", { href: link(`${name}.json`, { ...given, _shape: "array" }) }, "JSON"),
+    el("a", { href: link(`${name}.csv`, { ...given, _dl: 1 }) }, "CSV"),
+    el("a", { href: link(name, { ...parameters, _show_sql: 1 }) }, "SQL in Datasette"),
+  ];
+}
+
 export function download({ task, subagent }, format) {
   const traced = subagent ? { session: subagent } : { session: task.session, task: task.task };
   const href = link(`trace.${format}`, { ...traced, _shape: format === "json" && "array" });

@@ -1,21 +1,18 @@
 // Tasks and tokens by day. Each day is a link to its tasks.
 
+import { DAY_MS, isoDay } from "../lists/filters.js";
 import { el, percent, styled } from "../shared/dom.js";
 import * as format from "../shared/format.js";
 import { changed } from "../shared/links.js";
 
-export const DAY_MS = 86_400_000;
 const FEWEST_DAYS = 14;
 const MOST_DAYS = 90;
-
-/** @param {number} ms */
-export const isoDay = (ms) => new Date(ms).toISOString().slice(0, 10);
 
 const dayFormat = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeZone: "UTC" });
 const dayName = (day) => dayFormat.format(new Date(day));
 
-/** @param {Record<string, import("../types.js").Totals>} days */
-export function dayCharts(days) {
+/** @param {Record<string, import("../types.js").Totals>} days @param {string} tz */
+export function dayCharts(days, tz) {
   const known = Object.keys(days).sort();
   const last = Date.parse(known.at(-1));
   const span = (last - Date.parse(known[0])) / DAY_MS + 1;
@@ -32,7 +29,7 @@ export function dayCharts(days) {
       if (!days[day]) return el("span");
       const label = `${dayName(day)}: ${describe(days[day])}, ${format.cost(days[day])}`;
       const bar = styled(el("i"), { height: percent(height(day) / (height(peak) || 1)) });
-      const href = changed({ since: day, until: day });
+      const href = changed({ since: day, until: day, tz });
       // One chart is enough for the keyboard: both lead to the same days.
       const tabindex = figure === "tasks" ? null : -1;
       return el("a", { href, title: label, "aria-label": label, tabindex }, bar);
@@ -47,7 +44,7 @@ export function dayCharts(days) {
         null,
         el(
           "h2",
-          { title: "By the UTC day on which a task began" },
+          { title: `By the day on which a task began, in ${tz}` },
           title,
           span > length && `, latest ${length}`,
         ),

@@ -5,19 +5,26 @@ import { shortId, time } from "../shared/format.js";
 import { sessionLink, taskLink } from "../shared/links.js";
 
 const LEAD = 60;
+const LONGEST = 200;
 
 /** @param {import("../types.js").Hit[]} hits @param {string} search */
 export function hitList(hits, search) {
   const words = search.match(/[\p{L}\p{N}]+/gu) ?? [];
-  const pattern = new RegExp(`(${words.join("|") || "$^"})`, "iu");
+  words.sort((one, other) => other.length - one.length);
   const item = (hit) =>
     el(
       "li",
       null,
       el(
         "a.title",
-        { href: taskLink(hit, { select: hit.step_id, at: hit.found_in === "prompt" && hit.at }) },
-        marked(hit.excerpt, pattern),
+        {
+          href: taskLink(hit, {
+            select: hit.step_id,
+            at: hit.found_in === "prompt" && hit.at,
+            mark: search,
+          }),
+        },
+        marked(hit.excerpt, words),
       ),
       el(
         "div.facts",
@@ -30,9 +37,11 @@ export function hitList(hits, search) {
   return el("ul.hits", null, hits.map(item));
 }
 
-/** @param {string} text @param {RegExp} pattern */
-function marked(text, pattern) {
-  const from = Math.max(0, text.search(pattern) - LEAD);
-  const parts = `${from ? "…" : ""}${text.slice(from, from + 400)}`.split(pattern);
+/** A long text is cut around the longest word. @param {string} text @param {string[]} words */
+function marked(text, words) {
+  const starting = (some) => new RegExp(`(?<![a-z0-9])(${some.join("|") || "$^"})`, "iu");
+  const from =
+    text.length > LONGEST ? Math.max(0, text.search(starting(words.slice(0, 1))) - LEAD) : 0;
+  const parts = `${from ? "…" : ""}${text.slice(from, from + LONGEST)}`.split(starting(words));
   return parts.map((part, index) => (index % 2 ? el("mark", null, part) : part));
 }

@@ -1,12 +1,13 @@
 // The home page: tasks across sessions, narrowed by dates, facets and search.
 
+import { activeFilters, dateFilter, facetColumn } from "../lists/filters.js";
 import { el, redraw } from "../shared/dom.js";
 import { count } from "../shared/format.js";
 import { main, place, runPage, source } from "../shared/frame.js";
 import { changed, currentQuery, isLive, link } from "../shared/links.js";
 import { PROBLEMS, taskTable, totalsLine } from "../shared/tasks.js";
+import { withZone, zoneOf } from "../shared/zone.js";
 import { dayCharts } from "./days.js";
-import { activeFilters, dateFilter, facetColumn } from "./filters.js";
 import { hitList } from "./hits.js";
 
 const query = currentQuery();
@@ -22,14 +23,20 @@ function draw(overview) {
   const results = overview.totals.tasks ? taskSections(overview) : noMatch();
   redraw(
     body,
-    el("div.results", null, sqlNotice(), activeFilters(query, overview), results),
-    el("aside", { "aria-label": "Facets" }, facetColumn(query, overview), reportList(overview)),
+    el(
+      "div.results",
+      null,
+      sqlNotice(),
+      activeFilters(query, { facets: overview.facets }),
+      results,
+    ),
+    el("aside", { "aria-label": "Facets" }, facetColumn(query, overview.facets)),
   );
   if (!head.isConnected) redraw(main, head, body);
 }
 
 /** @param {import("../types.js").Overview} overview */
-function taskSections({ days, hits, hit_count, search_is_cut, costliest, recent, totals }) {
+function taskSections({ days, hits, hit_count, costliest, recent, totals }) {
   const section = (name, title, ...content) =>
     el("section", { "data-section": name }, el("h2", null, title), content);
   const more = (shown, all) =>
@@ -41,26 +48,16 @@ function taskSections({ days, hits, hit_count, search_is_cut, costliest, recent,
       `Show more of ${count(all)}`,
     );
   if (query.get("q")?.trim()) {
-    const title = search_is_cut
-      ? "The latest matches: add words or dates to find others"
-      : "Matches";
+    const title = `${count(hit_count)} ${hit_count === 1 ? "match" : "matches"}`;
     return section("matches", title, hitList(hits, query.get("q")), more(hits, hit_count));
   }
   const filters = { gate: query.get("gate"), ...PROBLEMS[query.get("problem")]?.filters };
   const ranked = totals.tasks > 1 && costliest.length;
   return [
-    dayCharts(days),
+    dayCharts(days, zoneOf(query)),
     ranked && section("costliest", "Costliest tasks", taskTable(costliest, { filters })),
     section("recent", "Recent tasks", taskTable(recent, { filters }), more(recent, totals.tasks)),
   ];
-}
-
-/** @param {import("../types.js").Overview} overview */
-function reportList({ reports }) {
-  const item = ({ name, title, description }) =>
-    el("li", null, el("a", { href: link(name), title: description }, title));
-  const list = el("ul", null, reports.map(item));
-  return el("nav.facet", { "aria-label": "Reports" }, el("h2", null, "Reports"), list);
 }
 
 function noMatch() {
@@ -91,4 +88,4 @@ function emptyRecord() {
   );
 }
 
-runPage(() => source.overview(query), draw);
+runPage(() => source.overview(withZone(query)), draw);

@@ -1,84 +1,80 @@
-// A canned query's result on the static site. The live server has Datasette's own page for it.
+// A canned query's result.
 
+import { activeFilters, dateFilter, unapplied } from "../lists/filters.js";
+import { grid, rowsOf, sorted } from "../lists/grid.js";
 import { el, redraw } from "../shared/dom.js";
-import * as format from "../shared/format.js";
-import { main, place, runPage } from "../shared/frame.js";
-import { currentQuery, FORMATS, link, sessionLink, taskLink } from "../shared/links.js";
-import { downloadButton } from "../site/downloads.js";
-import { contents, file } from "../site/files.js";
+import { count, plural } from "../shared/format.js";
+import { main, place, runPage, source } from "../shared/frame.js";
+import { changed, currentQuery, FILTERS } from "../shared/links.js";
+import { withZone } from "../shared/zone.js";
 
-const ROWS = 200;
-const ISO_TIME = /^\d{4}-\d\d-\d\dT[\d:.]{12}Z$/;
+const ROWS = 100;
+const MOST_SORTED = 10_000;
+const LABELS = { q: "Words", subcommand: "Git subcommand" };
 
 const name = location.pathname
   .replace(/(\/|\/index\.html|\.html)$/, "")
   .split("/")
   .at(-1);
+const query = currentQuery();
+const shown = Number(query.get("limit")) || ROWS;
+// The forms may be half filled in, so a change in the record leaves them alone.
+const results = el("div.results");
 
-const idLink = (href, id) => el("a", { href, title: id }, el("code", null, format.shortId(id)));
-
-/** How the columns that queries share are read. `row` is by column name. */
-const CELLS = {
-  session: (id) => idLink(sessionLink(id), id),
-  subagent: (id) => idLink(link("trace", { session: id }), id),
-  task: (id, row) => (row.session ? idLink(taskLink(row), id) : id),
-  step_id: (id, row) => idLink(taskLink(row, { select: id }), id),
-  cost: (_cost, row) => format.cost(row),
-  output_tokens: (number, row) => `${row.output_is_floor ? "≥" : ""}${format.count(number)}`,
-};
-
-const isDuration = (column) => /(^|_)ms$/.test(column);
-
-function cell(column, row) {
-  const value = row[column];
-  if (value === null) return "–";
-  if (CELLS[column]) return CELLS[column](value, row);
-  if (typeof value === "number")
-    return (isDuration(column) ? format.duration : format.count)(value);
-  return ISO_TIME.test(value)
-    ? format.time(value, "day")
-    : el("span.text", { title: value }, value);
+function load() {
+  const asked = withZone(query);
+  if (query.has("_sort") || query.has("_sort_desc"))
+    asked.set("limit", String(Math.max(shown, MOST_SORTED)));
+  return source.report(name, asked);
 }
 
-/** @param {import("../site/downloads.js").Table} table @param {number} shown */
-function grid({ columns, rows }, shown) {
-  const isFigure = (column) => rows.some((row) => typeof row[columns.indexOf(column)] === "number");
-  // A floor is shown as ≥ on its figure, and needs no column.
-  const drawn = columns
-    .filter((column) => column !== "output_is_floor" && column !== "cost_is_floor")
-    .map((column) => [column, isFigure(column) ? "figure" : null]);
-  const heading = (column) => column.replace(/(^|_)ms$/, " time").replaceAll("_", " ");
-  function line(cells) {
-    const row = Object.fromEntries(columns.map((column, at) => [column, cells[at]]));
-    return el(
-      "tr",
-      null,
-      drawn.map(([column, style]) => el("td", { class: style }, cell(column, row))),
-    );
+/** @param {string[]} names */
+function parameterForm(names) {
+  function onsubmit(event) {
+    event.preventDefault();
+    location.assign(changed(Object.fromEntries(names.map((it) => [it, event.target[it].value]))));
   }
-  const head = drawn.map(([column, style]) =>
-    el("th", { class: style, scope: "col" }, heading(column)),
-  );
-  const body = el("tbody", null, rows.slice(0, shown).map(line));
-  const table = el("table", null, el("thead", null, el("tr", null, head)), body);
-  return el("div.scroller", { tabindex: 0, role: "region", "aria-label": "Rows" }, table);
+  const field = (name) =>
+    el("label", null, `${LABELS[name] ?? name} `, el("input", { name, value: query.get(name) }));
+  return el("form.parameters", { onsubmit }, names.map(field), el("button", null, "Run"));
 }
 
-function draw([report, table], shown = ROWS) {
+/** @param {import("../types.js").Report} report */
+function draw(report) {
   place(report.title);
-  const downloads = FORMATS.map((kind) => downloadButton(name, kind, () => table));
-  const onclick = () => draw([report, table], shown * 4);
-  const defaults =
-    "A static site has this query’s result for its default parameters only, not yours.";
+  const rows = sorted(rowsOf(report), query);
+  const isCut = report.has_more || rows.length > shown;
+  const among =
+    rows.length > shown ? ` of ${report.has_more ? "the top " : ""}${count(rows.length)}` : "";
+  const size = isCut ? `The first ${plural(shown, "row")}${among}` : plural(rows.length, "row");
   redraw(
-    main,
+    results,
+    activeFilters(query, { names: report.takes.filter((it) => FILTERS.includes(it)) }),
+    unapplied(
+      query,
+      report.takes,
+      Object.keys(report.parameters).filter((it) => it !== "limit"),
+    ),
+    el("div.facts", null, el("span", null, size), source.reportLinks(report, withZone(query))),
+    rows.length
+      ? grid(report.columns, rows.slice(0, shown), query)
+      : el("p.empty", null, "No rows."),
+    isCut && el("a.button.more", { href: changed({ limit: shown * 4 }) }, "Show more"),
+  );
+  if (results.isConnected) return;
+  const heading = el(
+    "div",
+    null,
     el("h1", null, report.title),
     el("p.muted", null, report.description),
-    [...currentQuery().values()].some(Boolean) && el("p.caution", { role: "alert" }, defaults),
-    el("div.facts", null, format.plural(table.rows.length, "row"), downloads),
-    table.rows.length ? grid(table, shown) : el("p.empty", null, "Nothing published matches."),
-    shown < table.rows.length && el("button", { type: "button", onclick }, "Show more"),
+  );
+  const own = report.takes.filter((it) => !FILTERS.includes(it) && it !== "limit");
+  redraw(
+    main,
+    el("div.page-head", null, heading, report.takes.includes("since") && dateFilter(query)),
+    own.length && parameterForm(own),
+    results,
   );
 }
 
-runPage(async () => file((await contents()).reports[name]), draw);
+runPage(load, draw);

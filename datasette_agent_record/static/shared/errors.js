@@ -24,12 +24,16 @@ export class RequestError extends Error {
 export async function answer(asked) {
   const response = await asked.catch(() => null);
   if (response?.ok || response?.status === 400) return response;
+  if (response?.status === 403) {
+    const cause = "You are not signed in as someone who may see this.";
+    throw new RequestError({ code: "forbidden", cause, fix: "Reload the page to sign in." });
+  }
   throw new RequestError({
     code: "unavailable",
     cause: response
       ? `The server answered ${response.status} ${response.statusText}.`
       : "The server could not be reached.",
-    fix: response?.status === 403 ? "Sign in as someone who may see it." : "Try again in a moment.",
+    fix: "Try again in a moment.",
   });
 }
 

@@ -2,7 +2,7 @@
 
 import { el, redraw } from "./dom.js";
 import { errorView, RequestError } from "./errors.js";
-import { currentQuery, isLive, link } from "./links.js";
+import { currentQuery, filtered, isLive, link } from "./links.js";
 
 const POLL_MS = 700;
 
@@ -32,6 +32,14 @@ export function place(title, ...trail) {
   );
 }
 
+/** The shell holds the links. Each but those to Datasette's own pages keeps this page's filters. */
+function navigation() {
+  const nav = document.querySelector("nav.sections");
+  for (const anchor of nav?.querySelectorAll("a") ?? [])
+    if (anchor.dataset.filtered) anchor.href = filtered(anchor.dataset.filtered);
+  return nav;
+}
+
 function searchForm() {
   const kept = document.body.dataset.page === "overview" ? [...currentQuery()] : [];
   const label = isLive ? "Search prompts, replies, commands" : "Search prompts";
@@ -45,13 +53,8 @@ function searchForm() {
 }
 
 function footer() {
-  if (!isLive) {
-    const limits = "This is a static copy. It cannot answer SQL, or .json and .csv addresses.";
-    return el("footer", null, limits, published);
-  }
-  const tables = ["tasks", "steps", "gaps"].map((name) => el("a", { href: link(name) }, name));
-  const sql = el("a", { href: document.body.dataset.base }, "all tables and SQL");
-  return el("footer", null, "In Datasette:", tables, sql);
+  const limits = "This is a static copy. It cannot answer SQL, or .json and .csv addresses.";
+  return el("footer", null, limits, published);
 }
 
 /**
@@ -62,7 +65,8 @@ function footer() {
  */
 export async function runPage(load, draw) {
   place("Loading");
-  document.body.append(el("header.bar", null, crumbs, status, searchForm()), main, footer());
+  document.body.append(el("header.bar", null, crumbs, status, navigation(), searchForm()), main);
+  if (!isLive) document.body.append(footer());
   let drawn = null;
   async function refresh() {
     try {
@@ -77,7 +81,7 @@ export async function runPage(load, draw) {
       drawn = null;
       place("Nothing to show");
       redraw(main, errorView(error));
-      return error.code !== "unavailable";
+      return !["unavailable", "forbidden"].includes(error.code);
     }
   }
 
@@ -94,9 +98,19 @@ export async function runPage(load, draw) {
 }
 
 async function readState() {
-  const state = await source.state().catch(() => null);
-  published.textContent = state?.note ?? "";
-  const note = state ? (state.sample ? "Sample data" : "") : "No answer from the server";
-  if (status.textContent !== note) status.textContent = note;
-  return state;
+  try {
+    const state = await source.state();
+    published.textContent = state.note ?? "";
+    showStatus(state.sample ? "Sample data" : "");
+    return state;
+  } catch (error) {
+    if (error.code === "forbidden") showStatus("Signed out: sign in again", location.href);
+    else showStatus("No answer from the server");
+    return null;
+  }
+}
+
+/** @param {string} text @param {string} [href] */
+function showStatus(text, href) {
+  if (status.textContent !== text) redraw(status, href ? el("a", { href }, text) : text);
 }

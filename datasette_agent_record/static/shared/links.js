@@ -29,6 +29,16 @@ export const parametersOf = (query) =>
 export const changed = (changes) =>
   link(location.pathname, { ...parametersOf(currentQuery()), ...changes });
 
+/** The parameters that go along from one list of tasks to another. */
+export const FILTERS = ["session", "project", "client", "host", "since", "until", "tz"];
+
+/** Another page, under this one's filters. @param {string} page @param {Parameters} [more] */
+export function filtered(page, more) {
+  const isList = !["trace", "session_tasks"].includes(document.body.dataset.page);
+  const kept = isList ? FILTERS.map((name) => [name, currentQuery().getAll(name)]) : [];
+  return link(page, { ...Object.fromEntries(kept), ...more });
+}
+
 /**
  * @param {{session: string, task: string}} task
  * @param {Parameters} [more]

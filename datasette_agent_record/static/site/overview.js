@@ -1,6 +1,7 @@
 // The overview with filters set. No server is there to ask, so this narrows the published index
 // as pages/overview.py narrows the record's.
 
+import { clock, inRange } from "./dates.js";
 import { contents, file } from "./files.js";
 import { resolveSession } from "./prefixes.js";
 
@@ -8,7 +9,10 @@ import { resolveSession } from "./prefixes.js";
 export async function overview(query) {
   const site = await contents();
   const whole = await file(site.overview);
-  if (![...query.values()].some(Boolean)) return whole;
+  const tz = query.get("tz");
+  if ([...query].every(([name, value]) => name === "tz" || !value))
+    return { ...whole, days: byDay(await file(site.latest), tz) };
+  const isInRange = inRange(query);
   const [index, hits] = await Promise.all([file(site.index), search(site, query.get("q"))]);
   const { limits } = index;
   const wanted = new Map(
@@ -20,19 +24,19 @@ export async function overview(query) {
     session: sessions.map(({ root }) => root),
     project: wanted.get("project").flatMap((name) => projectsNamed(name, projects)),
   };
-  const [since, until] = [query.get("since") ?? "", query.get("until") ?? ""];
   const found = hits && new Set(hits.map(key));
-  const inRange = [...index.tasks.keys()].filter((place) => {
+  const isWanted = (name, value) => (meant[name] ?? wanted.get(name)).includes(value);
+  const candidates = [...index.tasks.keys()].filter((place) => {
     const task = index.tasks[place];
     const isFound = !found || found.has(key(task));
-    return isFound && task.at >= since && task.at.slice(0, until.length) <= until;
+    return isFound && isInRange(task.at);
   });
 
   function narrow(except) {
-    let places = inRange;
+    let places = candidates;
     for (const [name, values] of Object.entries(index.facets)) {
       if (name === except || !wanted.get(name).length) continue;
-      const named = values.filter(([value]) => (meant[name] ?? wanted.get(name)).includes(value));
+      const named = values.filter(([value]) => isWanted(name, value));
       const allowed = new Set(named.flatMap(([, its]) => its));
       places = places.filter((place) => allowed.has(place));
     }
@@ -45,9 +49,16 @@ export async function overview(query) {
       .map(([value, its]) => [value, its.filter((place) => places.has(place))])
       .filter(([, its]) => its.length)
       .sort(([, one], [, other]) => other.length - one.length || one[0] - other[0]);
-    const listed = ranked.slice(0, limits.facet_values).map(([value, its]) => {
-      return { value, count: its.length, label: name === "session" ? index.labels[value] : null };
-    });
+    const listed = ranked
+      .map(([value, its]) => ({
+        value,
+        count: its.length,
+        is_chosen: isWanted(name, value),
+        label: name === "session" ? index.labels[value] : null,
+      }))
+      .filter(
+        (it, rank) => rank < limits.facet_values || it.is_chosen || query.get("all") === name,
+      );
     return [name, { values: listed, count: ranked.length }];
   }
 
@@ -57,12 +68,11 @@ export async function overview(query) {
   const rows = /^\d+$/.test(query.get("rows"))
     ? Math.min(Number(query.get("rows")), limits.most_rows)
     : limits.rows;
-  const days = [...Map.groupBy(tasks, (task) => task.at.slice(0, 10))];
   const priced = tasks.filter((task) => task.cost);
   return {
     ...whole,
     totals: addUp(tasks),
-    days: Object.fromEntries(days.map(([day, its]) => [day, addUp(its)])),
+    days: byDay(tasks, tz),
     facets: Object.fromEntries(Object.entries(index.facets).map(facet)),
     recent: tasks.slice(0, rows),
     costliest: priced.sort((one, other) => other.cost - one.cost).slice(0, limits.costliest),
@@ -87,6 +97,12 @@ function projectsNamed(given, paths) {
 }
 
 const key = ({ session, task }) => `${session} ${task}`;
+
+function byDay(tasks, tz) {
+  const read = clock(tz);
+  const days = [...Map.groupBy(tasks, (task) => read(task.at).slice(0, 10))];
+  return Object.fromEntries(days.map(([day, its]) => [day, addUp(its)]));
+}
 
 /** @param {import("../types.js").TaskSummary[]} tasks @returns {import("../types.js").Totals} */
 function addUp(tasks) {

@@ -1,5 +1,6 @@
 // Data from the files that `datasette publish static` wrote.
 
+import { FORMATS } from "../shared/links.js";
 import { downloadButton } from "./downloads.js";
 import { contents, file } from "./files.js";
 import { resolveSession, resolveTask } from "./prefixes.js";
@@ -28,6 +29,16 @@ export async function trace(query) {
   const [whole, gaps] = await Promise.all([part(found, task, "trace"), part(found, task, "gaps")]);
   return { ...whole, subagent: name.id, gaps: gaps[name.id] };
 }
+
+export const reports = async () => (await contents()).report_links;
+
+export async function report(name, _query) {
+  const [whole, in_csv] = await file((await contents()).reports[name]);
+  return { ...whole, takes: [], in_csv };
+}
+
+export const reportLinks = (report) =>
+  FORMATS.map((format) => downloadButton(report.name, format, () => report));
 
 export const details = async ({ task }) => part(await named(task.session), task.task, "details");
 

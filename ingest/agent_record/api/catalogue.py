@@ -3,7 +3,7 @@
 import re
 from functools import cached_property
 
-from agent_record.api.filters import OPTIONS
+from agent_record.api.filters import QUERY_OPTIONS
 from agent_record.api.rows import FOLDER, expand
 
 # In the order of listing. Datasette cannot serve a query under the name of a table.
@@ -24,7 +24,7 @@ NAMES = (
     "gaps_by_version",
 )
 # In the order of a form's fields.
-PARAMETERS = ("q", "subcommand", *OPTIONS, "task", "limit", "offset")
+PARAMETERS = ("q", "subcommand", *QUERY_OPTIONS, "task", "limit", "offset", "offsets")
 DEFAULT_LIMIT = 100  # as in parts/limit.sql
 
 
@@ -57,6 +57,12 @@ class Query:
         """Names and defaults. Datasette passes an absent parameter as '', so each default is."""
         used = set(re.findall(r":(\w+)", self.sql))
         return {name: "" for name in PARAMETERS if name in used}
+
+    @cached_property
+    def takes(self) -> list[str]:
+        """What a user gives. The SQL gets a zone as times in UTC, and as `offsets`."""
+        taken = [name for name in self.parameters if name != "offsets"]
+        return [*taken, "tz"] if "since" in taken else taken
 
     @cached_property
     def tables(self) -> tuple[str, ...]:

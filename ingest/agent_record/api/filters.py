@@ -1,30 +1,25 @@
 """The one filter: which tasks a question, a page or an export is about.
 
-To add a condition, give it a field and an option here, and a line in sql/parts/chosen.sql.
+To add a condition, give it a field and an option here, and a place in sql/parts/chosen.sql and
+unfiltered.sql.
 """
 
 import json
-import re
-from calendar import monthrange
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
-from datetime import UTC, datetime, time
 from functools import wraps
 from typing import Any, Self, TypeVar
 
 import click
 
 from agent_record.api.prefixes import bindable
-from agent_record.errors import UserError
+from agent_record.api.times import moment, zone_named
 
 ResultT = TypeVar("ResultT")
 # What a URL or a command line gave, by parameter.
 Given = Mapping[str, str | Sequence[str] | None]
-
-_ISO_8601 = (
-    r"(?a)(\d{4})(?:-?(\d\d)(?:-?(\d\d)"
-    r"(?:[Tt ](\d\d)(?::?(\d\d)(?::?(\d\d)(?:[.,](\d+))?)?)?(Z|[-+][\d:]+)?)?)?)?"
-)
+# Columns of `tasks` that a question can be narrowed by, though an export cannot.
+EXACT = ("client", "host")
 
 
 @dataclass(frozen=True)
@@ -35,6 +30,9 @@ class Filter:
     project: tuple[str, ...] = ()  # names: see sql/parts/projects.sql
     since: str = ""  # as the record writes times; both ends are included
     until: str = ""
+    tz: str = ""  # the zone of days. `since` and `until` have been read in it
+    client: tuple[str, ...] = ()
+    host: tuple[str, ...] = ()
 
     @classmethod
     def parse(cls, given: Given) -> Self:
@@ -42,11 +40,16 @@ class Filter:
             value = given.get(name)
             return tuple(map(bindable, [value] if isinstance(value, str) else value or ()))
 
-        times = {name: _time(name, text) for name in ("since", "until") for text in values(name)}
-        return cls(session=values("session"), project=values("project"), **times)
+        fields: dict[str, Any] = {name: values(name) for name in ("session", "project", *EXACT)}
+        tz = "".join(values("tz")[:1])
+        zone = zone_named(tz)
+        for name in ("since", "until"):
+            for text in values(name)[:1]:
+                fields[name] = moment(name, text, zone)
+        return cls(**fields, tz=tz)
 
     def __bool__(self) -> bool:
-        return any(self.parameters().values())
+        return self != Filter(tz=self.tz)
 
     def covers(self, at: str) -> bool:
         return self.since <= at <= (self.until or at)
@@ -57,30 +60,6 @@ class Filter:
             name: json.dumps(value) if type(value) is tuple and len(value) > 1 else "".join(value)
             for name, value in asdict(self).items()
         }
-
-
-def bad_parameter(name: str, text: str, wanted: str) -> UserError:
-    return UserError("bad_parameter", f"'{text}' is not a value for {name}.", f"Give {wanted}.")
-
-
-def _time(name: str, text: str) -> str:
-    """The first moment of the year, day or minute that is named. For `until`, the last."""
-    is_end = name == "until"
-    try:
-        if not (written := re.fullmatch(_ISO_8601, text)):
-            raise ValueError(text)
-        *parts, fraction, offset = written.groups("")
-        known = [int(part) for part in parts if part]
-        ends = (0, 12, 0, 23, 59, 59) if is_end else (0, 1, 1, 0, 0, 0)
-        year, month, day, hour, minute, second = (*known, *ends[len(known) :])
-        day = monthrange(year, month)[1] if is_end and len(known) < 3 else day
-        micro = int(fraction[:6].ljust(6, "9" if is_end else "0"))
-        zone = time.fromisoformat(f"00{offset}").tzinfo or UTC
-        moment = datetime(year, month, day, hour, minute, second, micro, zone).astimezone(UTC)
-    except (ValueError, OverflowError):
-        wanted = "a date or time, such as 2026-10-11 or 2026-10-11T09:30+02:00"
-        raise bad_parameter(name, text, wanted) from None
-    return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
 OPTIONS: dict[str, dict[str, Any]] = {
@@ -94,8 +73,16 @@ OPTIONS: dict[str, dict[str, Any]] = {
         "multiple": True,
         "help": "Only this project: its path, else the end of it, else text in it. Repeatable.",
     },
-    "since": {"metavar": "WHEN", "help": "From this date or time (ISO 8601; UTC by default)."},
+    "since": {"metavar": "WHEN", "help": "From this date or time (ISO 8601)."},
     "until": {"metavar": "WHEN", "help": "Up to the end of this date or time."},
+    "tz": {
+        "metavar": "ZONE",
+        "help": "The zone of dates and days, as Europe/Berlin. Default: UTC.",
+    },
+}
+QUERY_OPTIONS = OPTIONS | {
+    name: {"metavar": "NAME", "multiple": True, "help": f"Only this {name}. Repeatable."}
+    for name in EXACT
 }
 
 
@@ -107,10 +94,12 @@ def filter_options(command: Callable[..., ResultT]) -> Callable[..., ResultT]:
         chosen = Filter.parse({name: options.pop(name) for name in OPTIONS})
         return command(*arguments, chosen=chosen, **options)
 
-    return add_options(with_filter)
+    return add_options(with_filter, OPTIONS)
 
 
-def add_options(command: Callable[..., ResultT]) -> Callable[..., ResultT]:
-    for name, settings in reversed(OPTIONS.items()):
+def add_options(
+    command: Callable[..., ResultT], options: Mapping[str, Mapping[str, Any]] = QUERY_OPTIONS
+) -> Callable[..., ResultT]:
+    for name, settings in reversed(list(options.items())):
         click.option(f"--{name}", **settings)(command)
     return command

@@ -17,7 +17,7 @@ TABLE_SETTINGS: dict[str, dict[str, Any]] = {
         "facets": ["client", "project", "agent_type", "host"],
     },
     "tasks": {"sort_desc": "at", "facets": ["client", "project", "host"]},
-    "steps": {"facets": ["session", "subagent", "gate"]},
+    "steps": {"sort_desc": "at", "facets": ["session", "subagent", "gate"]},
     "prompts": {"sort_desc": "at", "facets": ["kind"]},
     "responses": {},
     "gaps": {"facets": ["kind", "session"]},

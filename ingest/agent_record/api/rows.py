@@ -16,12 +16,13 @@ FOLDER = Path(__file__).with_name("sql")
 
 @cache
 def expand(sql: str) -> str:
-    """Put each of sql/parts in the place of its `{name}`."""
-    return re.sub(
-        r"\{(\w+)\}",
-        lambda part: expand((FOLDER / "parts" / f"{part[1]}.sql").read_text("utf-8").strip()),
-        sql,
-    )
+    """Put each of sql/parts in the place of its `{name}`. In `{name word}`, word stands for $."""
+
+    def part(named: re.Match[str]) -> str:
+        text = (FOLDER / "parts" / f"{named[1]}.sql").read_text("utf-8").strip()
+        return expand(text.replace("$", named[2]) if named[2] else text)
+
+    return re.sub(r"\{(\w+) ?([\w.]*)\}", part, sql)
 
 
 def columns_of(cursor: sqlite3.Cursor) -> list[str]:

@@ -6,9 +6,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from agent_record.api.catalogue import DEFAULT_LIMIT, QUERIES
-from agent_record.api.filters import OPTIONS, Filter, Given, bad_parameter
+from agent_record.api.filters import QUERY_OPTIONS, Filter, Given
 from agent_record.api.prefixes import bindable, resolve_session, resolve_task
 from agent_record.api.rows import Row, columns_of
+from agent_record.api.times import bad_parameter, offsets, zone_named
 from agent_record.errors import UserError
 
 
@@ -21,16 +22,19 @@ class QueryResult(NamedTuple):
 
 def resolve_filter(db: sqlite3.Connection, given: Given) -> Filter:
     """With each prefix replaced by the id that it names. A form's empty field sets nothing."""
-    chosen = Filter.parse({name: filled(given, name) for name in OPTIONS})
+    chosen = Filter.parse({name: filled(given, name) for name in QUERY_OPTIONS})
     return replace(chosen, session=tuple(resolve_session(db, each) for each in chosen.session))
 
 
 def resolve(db: sqlite3.Connection, name: str, given: Given) -> dict[str, str]:
     """Every parameter of a query, checked. Those that it does not take are ignored."""
     query = QUERIES[name]
-    chosen = resolve_filter(db, {key: given.get(key) for key in query.parameters})
+    chosen = resolve_filter(db, {key: given.get(key) for key in query.takes})
     filtered = chosen.parameters()
     parameters = {key: filtered.get(key, first(given, key)) for key in query.parameters}
+    if "offsets" in parameters and chosen.tz not in ("", "UTC"):
+        span = db.execute("select min(at), max(ended) from tasks").fetchone()
+        parameters["offsets"] = offsets(zone_named(chosen.tz), *span) if span[0] else ""
     for key in ("limit", "offset"):
         if not re.fullmatch("[0-9]{0,99}", parameters.get(key, "")):
             raise bad_parameter(key, parameters[key], "a whole number, such as 500")

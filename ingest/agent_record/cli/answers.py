@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from agent_record.api import QUERIES, Given, Row, ask
+from agent_record.api.filters import QUERY_OPTIONS
 from agent_record.api.gaps import GapSummary, floors_of, gaps_of
 from agent_record.api.prefixes import resolve_trace, root_of
 from agent_record.text.figures import counted
@@ -60,11 +61,15 @@ def listing() -> Answer:
         (CLI_NAMES[name], query.title, _usage(name), query.description)
         for name, query in QUERIES.items()
     ]
-    summary = "Run one with `agent-record query NAME`."
+    filters = " ".join(f"--{name}" for name in QUERY_OPTIONS)
+    summary = f"Run one with `agent-record query NAME`. FILTERS are {filters}."
     return Answer("list", summary, ("name", "title", "takes", "description"), rows)
 
 
 def _usage(name: str) -> str:
     query = QUERIES[name]
-    words = {"q": "TEXT", "session": "PREFIX" if query.needs_session else "--session"}
-    return " ".join(words.get(key, f"--{key}") for key in query.parameters if key != "limit")
+    words = {"q": "TEXT", "session": "PREFIX", "filters": "FILTERS"}
+    own = [key for key in query.takes if key != "limit"]
+    if "since" in own:
+        own = [*(key for key in own if key not in QUERY_OPTIONS), "filters"]
+    return " ".join(words.get(key, f"--{key}") for key in own)

@@ -78,7 +78,7 @@ def _find(name: str) -> str:
 
 
 def _parameters(query: str, words: tuple[str, ...], options: Given) -> Given:
-    taken = QUERIES[query].parameters
+    taken = QUERIES[query].takes
     given = {key: value for key, value in options.items() if value not in (None, ())}
     unwanted = [f"--{key}" for key in given if key not in taken]
     if "q" in taken:

@@ -12,7 +12,9 @@ from agent_record.api.pages.trace import Trace, trace_page
 from agent_record.api.prefixes import PrefixError, resolve_trace, root_of
 from agent_record.api.running import first
 
-__all__ = ["DATA", "PAGES", "Data", "Page"]
+__all__ = ["DATA", "PAGES", "Build", "Data", "Page"]
+
+Build = Callable[[sqlite3.Connection, Given], object]
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,7 @@ class Page:
 
 @dataclass(frozen=True)
 class Data(Page):
-    build: Callable[[sqlite3.Connection, Given], object]
+    build: Build
 
 
 def _state(db: sqlite3.Connection, _given: Given) -> dict[str, int]:
@@ -63,6 +65,7 @@ _TRACE = (*_SESSION, "prompts", "responses")
 
 PAGES = {
     "overview": Page(_OVERVIEW, None),
+    "reports": Page((), None),
     "session_tasks": Page(_SESSION, "session_tasks"),
     "trace": Page(_TRACE, "trace"),
 }

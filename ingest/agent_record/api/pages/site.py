@@ -3,24 +3,26 @@
 import sqlite3
 from collections.abc import Callable, Iterable, Mapping
 from itertools import chain
+from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
-from agent_record.api import QUERIES, Row
+from agent_record.api import Row
 from agent_record.api.gaps import gaps_by_subagent
 from agent_record.api.pages import overview
 from agent_record.api.pages.details import step_details
 from agent_record.api.pages.facets import index_tasks
 from agent_record.api.pages.packs import Packs
+from agent_record.api.pages.reports import REPORTS, Report, ReportLink, report, report_links
 from agent_record.api.pages.session import SessionPage, session_page
+from agent_record.api.pages.summaries import SPEND
 from agent_record.api.pages.trace import trace_page
 from agent_record.api.rows import columns_of, fetch
 from agent_record.text.spreadsheet import neutralise
 
 NAMES_IN_A_FILE = 500
-GAPS = overview.ReportLink(
-    "gaps", "Gaps", "What the transcripts lack, and what the pages show instead."
-)
+GAPS = ReportLink("gaps", "Gaps", "What the transcripts lack, and what the pages show instead.")
 _TASKS = """
 select session, tasks.task from tasks join sessions on sessions.id = session
 order by sessions.at, session, number"""
@@ -37,19 +39,14 @@ from steps"""
 _GAPS = """
 select session, subagent, task, kind, count, missing, shown_instead, detail
 from gaps join gap_kinds using (kind) order by changes_figures desc, kind, session, task"""
+# Enough for the charts by day, in whatever zone they are read.
+_LATEST = f"""select at, {SPEND} from tasks
+where at >= date((select max(at) from tasks), '-92 days') order by at desc"""
 _PROMPTS = """
 select at, session, task, prompt from tasks where prompt is not null
 union all
 select at, session, task, text from prompts where kind <> 'task' and text is not null
 order by 1 desc, 2"""
-
-
-class ReportTable(Struct):
-    """A query's result. `in_csv` spells the cells that a spreadsheet would run as formulas."""
-
-    columns: list[str]
-    rows: list[Row]
-    in_csv: dict[str, str]
 
 
 class SessionData(Struct):
@@ -77,9 +74,11 @@ class Contents(Struct):
     note: str
     names: list[tuple[str, str]]
     overview: str
+    latest: str
     index: str
     prompts: str
     reports: dict[str, str]
+    report_links: list[ReportLink]
     in_csv: str
 
 
@@ -94,16 +93,17 @@ def pack_record(db: sqlite3.Connection, packs: Packs, note: str) -> Contents:
     roots = db.execute("select id from sessions where id = root order by at, id").fetchall()
     pages = {root: session_page(db, root) for (root,) in roots}
     labels = {root: overview.session_label(db, root) for root in pages}
-    home = overview.overview_page(db, {})
-    home.reports.append(GAPS)
+    reports = [*(report(name, db, {}) for name in REPORTS), _gaps_report(db)]
     sessions = packs.add_many((root, _with_files(page, files)) for root, page in pages.items())
     return Contents(
         note=note,
         names=_pack_names(db, packs, sessions, labels),
-        overview=packs.add(home),
+        overview=packs.add(overview.overview_page(db, {})),
+        latest=packs.add(fetch(db, dict, _LATEST, {})),
         index=packs.add(_task_index(db, pages, labels)),
         prompts=packs.add(db.execute(_PROMPTS).fetchall()),
-        reports={report.name: packs.add((report, _report(db, report))) for report in home.reports},
+        reports={each.name: packs.add((each, _in_csv(each.rows))) for each in reports},
+        report_links=[*report_links(REPORTS), GAPS],
         in_csv=packs.add(_in_csv(db.execute(_TRACE_TEXT))),
     )
 
@@ -115,11 +115,10 @@ def _with_files(page: SessionPage, files: Mapping[str, Mapping[str, str]]) -> Se
     )
 
 
-def _report(db: sqlite3.Connection, report: overview.ReportLink) -> ReportTable:
-    query = QUERIES.get(report.name)
-    cursor = db.execute(query.sql, query.parameters) if query else db.execute(_GAPS)
-    rows = cursor.fetchall()
-    return ReportTable(columns_of(cursor), rows, _in_csv(rows))
+def _gaps_report(db: sqlite3.Connection) -> Report:
+    cursor = db.execute(_GAPS)
+    table: dict[str, Any] = {"columns": columns_of(cursor), "rows": cursor.fetchall()}
+    return Report(**asdict(GAPS), **table, takes=[], parameters={}, has_more=False)
 
 
 def _in_csv(rows: Iterable[Row]) -> dict[str, str]:

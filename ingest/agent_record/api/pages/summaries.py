@@ -10,13 +10,13 @@ from agent_record.api.rows import fetch
 PROMPT_HEAD = 200
 
 # Responses that went uncounted leave any sum they join short, as a floor does.
-INDEXED = """
-session, task, at, client, project, host, failed_calls, refused_calls,
+SPEND = """
 case when coalesce(input_tokens, cache_read_tokens, cache_write_tokens, output_tokens) is not null
   then ifnull(input_tokens, 0) + ifnull(cache_read_tokens, 0) + ifnull(cache_write_tokens, 0)
     + ifnull(output_tokens, 0) end as tokens,
 output_is_floor or (cost_is_floor and output_tokens is null) as tokens_are_floor,
 cost, cost_is_floor"""
+INDEXED = f"session, task, at, client, project, host, failed_calls, refused_calls, {SPEND}"
 
 
 class Spend(Struct, gc=False):

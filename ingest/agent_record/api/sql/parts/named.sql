@@ -1,6 +1,5 @@
 typed (whole, text) as (
-  select trim(value), lower(trim(value))
-  from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
+  select trim(value), lower(trim(value)) from {values session}
 ),
 bare (whole, text) as (
   select whole, text from typed

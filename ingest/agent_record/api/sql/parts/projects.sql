@@ -1,5 +1,5 @@
 -- A name stands for the project with that path; else for those whose path ends in those folders;
--- else for those whose path holds it. Several names come as a JSON array.
+-- else for those whose path holds it.
 project_fits (name, path, distance) as (
   select name, path, case
     when plain = rtrim(name, '/') then 0
@@ -7,7 +7,7 @@ project_fits (name, path, distance) as (
     when instr(plain, name) then 2 end
   from (
     select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
-    from json_each(iif(:project glob '[[]"*' and json_valid(:project), :project, json_array(:project)))
+    from {values project}
   ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from known_projects)
 ),
 projects (path) as (

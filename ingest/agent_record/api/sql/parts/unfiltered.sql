@@ -1,1 +1,1 @@
-:session || :project || :since || :until = ''
+:session || :project || :client || :host || :since || :until = ''

@@ -1,0 +1,38 @@
+"""A canned query's result, as the report, findings and compare pages draw it."""
+
+import sqlite3
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from agent_record.api import QUERIES, Given, Row, ask
+
+# These two have pages of their own.
+REPORTS = [name for name in QUERIES if not QUERIES[name].needs_session]
+
+
+class ReportLink(Struct):
+    name: str
+    title: str
+    description: str
+
+
+class Report(ReportLink):
+    """`takes` names the parameters that are applied, and `parameters` is what the SQL was given."""
+
+    takes: list[str]
+    parameters: dict[str, str]
+    columns: list[str]
+    rows: list[Row]
+    has_more: bool
+
+
+def report_links(names: Iterable[str]) -> list[ReportLink]:
+    return [ReportLink(name, QUERIES[name].title, QUERIES[name].description) for name in names]
+
+
+def report(name: str, db: sqlite3.Connection, given: Given) -> Report:
+    query = QUERIES[name]
+    return Report(
+        name, query.title, query.description, query.takes, **ask(db, name, given)._asdict()
+    )

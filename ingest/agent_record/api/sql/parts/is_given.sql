@@ -1,0 +1,1 @@
+(:$ = '' or $ in (select value from {values $}))

@@ -1,0 +1,1 @@
+json_each(iif(:$ glob '[[]"*' and json_valid(:$), :$, json_array(:$)))
