@@ -113,6 +113,7 @@ databases:
           output_is_floor: 1 when a final output count was never written, so the true one is higher
           cost: An estimate in US dollars at list prices; null when nothing could be priced
           cost_is_floor: 1 when some response is unpriced, uncounted or a floor
+        sort_desc: at
         facets:
         - session
         - subagent
@@ -292,8 +293,7 @@ databases:
         - offset
         sql: |-
           with typed (whole, text) as (
-            select trim(value), lower(trim(value))
-            from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
+            select trim(value), lower(trim(value)) from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
           ),
           bare (whole, text) as (
             select whole, text from typed
@@ -342,8 +342,7 @@ databases:
         - offset
         sql: |-
           with recursive typed (whole, text) as (
-            select trim(value), lower(trim(value))
-            from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
+            select trim(value), lower(trim(value)) from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
           ),
           bare (whole, text) as (
             select whole, text from typed
@@ -452,11 +451,12 @@ databases:
         - project
         - since
         - until
+        - client
+        - host
         - limit
         sql: |-
           with typed (whole, text) as (
-            select trim(value), lower(trim(value))
-            from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
+            select trim(value), lower(trim(value)) from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
           ),
           bare (whole, text) as (
             select whole, text from typed
@@ -484,7 +484,7 @@ databases:
           ),
           known_projects (path) as (select distinct project from tasks),
           -- A name stands for the project with that path; else for those whose path ends in those folders;
-          -- else for those whose path holds it. Several names come as a JSON array.
+          -- else for those whose path holds it.
           project_fits (name, path, distance) as (
             select name, path, case
               when plain = rtrim(name, '/') then 0
@@ -504,6 +504,8 @@ databases:
             select session, task, at from tasks
             where (:session = '' or session in (select root from named))
               and (:project = '' or project in projects)
+              and (:client = '' or client in (select value from json_each(iif(:client glob '[[]"*' and json_valid(:client), :client, json_array(:client)))))
+              and (:host = '' or host in (select value from json_each(iif(:host glob '[[]"*' and json_valid(:host), :host, json_array(:host)))))
           ),
           chosen (session, task) as (
             select session, task from at_any_time
@@ -515,7 +517,7 @@ databases:
             sum(cache_write_tokens) as cache_write_tokens, sum(output_tokens) as output_tokens,
             max(output_is_floor) as output_is_floor, round(sum(cost), 4) as cost,
             max(cost_is_floor) as cost_is_floor
-            from tasks where (:session || :project || :since || :until = '' or (session, task) in chosen) group by session
+            from tasks where (:session || :project || :client || :host || :since || :until = '' or (session, task) in chosen) group by session
           )
           select totals.*, client, project, coalesce(title, (select substr(prompt, 1, 200) from tasks where session = sessions.id and number = 1)) as title
           from totals join sessions on id = session order by totals.ended desc, session limit coalesce(nullif(cast(:limit as integer), 0), 100)
@@ -530,11 +532,12 @@ databases:
         - project
         - since
         - until
+        - client
+        - host
         - limit
         sql: |-
           with typed (whole, text) as (
-            select trim(value), lower(trim(value))
-            from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
+            select trim(value), lower(trim(value)) from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
           ),
           bare (whole, text) as (
             select whole, text from typed
@@ -562,7 +565,7 @@ databases:
           ),
           known_projects (path) as (select distinct project from tasks),
           -- A name stands for the project with that path; else for those whose path ends in those folders;
-          -- else for those whose path holds it. Several names come as a JSON array.
+          -- else for those whose path holds it.
           project_fits (name, path, distance) as (
             select name, path, case
               when plain = rtrim(name, '/') then 0
@@ -582,6 +585,8 @@ databases:
             select session, task, at from tasks
             where (:session = '' or session in (select root from named))
               and (:project = '' or project in projects)
+              and (:client = '' or client in (select value from json_each(iif(:client glob '[[]"*' and json_valid(:client), :client, json_array(:client)))))
+              and (:host = '' or host in (select value from json_each(iif(:host glob '[[]"*' and json_valid(:host), :host, json_array(:host)))))
           ),
           chosen (session, task) as (
             select session, task from at_any_time
@@ -600,49 +605,63 @@ databases:
           ),
           scanned (at, source, row, session, task, text) as (
             select * from (
-              select at, 'prompts', rowid, session, task, text from prompts
-              union all select ended, 'tasks', rowid, session, task, reply from tasks
+              select at, 'prompt', rowid, session, task, text from prompts
+              union all select ended, 'reply', rowid, session, task, reply from tasks
               union all
-              select at, 'steps', rowid, session, task, coalesce(detail, '') || ' ' || coalesce(error, '')
+              select at, 'step', rowid, session, task, coalesce(detail, '') || ' ' || coalesce(error, '')
               from steps
             )
             limit -(select count(*) from unspaced)  -- all rows or none, decided before any is read
           ),
-          found (at, source, row) as (
-            select at, source, row from scanned
-            where text is not null and (:session || :project || :since || :until = '' or (session, task) in chosen)
-              and not exists (select 1 from unspaced where not instr(lower(text), word))
+          found (at, source, row, session, task) as (
+            select at, source, row, session, task from scanned
+            where text is not null and not exists (select 1 from unspaced where not instr(lower(text), word))
             union all
-            select at, 'prompts', prompts.rowid
+            select at, 'prompt', prompts.rowid, session, task
             from prompts_fts cross join prompts on prompts.rowid = prompts_fts.rowid
-            where prompts_fts match (select terms from terms) and (:session || :project || :since || :until = '' or (session, task) in chosen)
+            where prompts_fts match (select terms from terms)
             union all
-            select ended, 'tasks', tasks.rowid
+            select ended, 'reply', tasks.rowid, session, task
             from tasks_fts cross join tasks on tasks.rowid = tasks_fts.rowid
-            where tasks_fts match (select terms from terms) and (:session || :project || :since || :until = '' or (session, task) in chosen)
+            where tasks_fts.reply match (select terms from terms)
             union all
-            select at, 'steps', steps.rowid
+            select at, 'step', steps.rowid, session, task
             from steps_fts cross join steps on steps.rowid = steps_fts.rowid
-            where steps_fts match (select terms from terms) and (:session || :project || :since || :until = '' or (session, task) in chosen)
-            order by 1 desc limit coalesce(nullif(cast(:limit as integer), 0), 100)
+            where steps_fts match (select terms from terms)
           ),
-          first_word (word) as (select lower(substr(text, 1, instr(text || ' ', ' ') - 1)) from words),
-          texts (at, session, task, step_id, found_in, text) as (
-            select found.at, coalesce(prompts.session, tasks.session, steps.session),
-              coalesce(prompts.task, tasks.task, steps.task), steps.id,
-              case when source = 'prompts' then 'prompt' when source = 'tasks' then 'reply'
-                when detail is null or instr(lower(error), word) and not instr(lower(detail), word)
-                then 'error' else 'command' end,
-              coalesce(prompts.text, reply,
-                iif(instr(lower(error), word) and not instr(lower(detail), word), error, detail), error)
-            from found cross join first_word
-            left join prompts on source = 'prompts' and prompts.rowid = row
-            left join tasks on source = 'tasks' and tasks.rowid = row
-            left join steps on source = 'steps' and steps.rowid = row
+          latest as (select * from found where (:session || :project || :client || :host || :since || :until = '' or (session, task) in chosen) order by at desc limit coalesce(nullif(cast(:limit as integer), 0), 100)),
+          -- For each row of `latest`, the stretch that holds most of the words, with char(1) before each.
+          marked (source, row, text, error) as (
+            select 'prompt', rowid, snippet(prompts_fts, 0, char(1), '', '', 24), null from prompts_fts
+            where prompts_fts match (select terms from terms)
+              and +rowid in (select row from latest where source = 'prompt')
+            union all
+            select 'reply', rowid, snippet(tasks_fts, -1, char(1), '', '', 24), null from tasks_fts
+            where tasks_fts.reply match (select terms from terms)
+              and +rowid in (select row from latest where source = 'reply')
+            union all
+            select 'step', rowid, snippet(steps_fts, 0, char(1), '', '', 24),
+              snippet(steps_fts, 1, char(1), '', '', 24) from steps_fts
+            where steps_fts match (select terms from terms)
+              and +rowid in (select row from latest where source = 'step')
+            union all
+            select source, row, coalesce(text, reply, detail), error from latest
+            left join prompts on source = 'prompt' and prompts.rowid = row
+            left join tasks on source = 'reply' and tasks.rowid = row
+            left join steps on source = 'step' and steps.rowid = row
+            where exists (select 1 from unspaced)
+          ),
+          placed as (
+            select *, instr(lower(text), sign) as in_text, instr(lower(error), sign) as in_error
+            from marked, (select coalesce((select word from unspaced), char(1)) as sign)
           )
-          select at, session, task, step_id, found_in,
-            replace(substr(text, max(1, instr(lower(text), word) - 60), 200), char(10), ' ') as excerpt
-          from texts cross join first_word order by at desc, session, step_id
+          select latest.at, latest.session, latest.task, steps.id as step_id,
+            iif(source = 'step', iif(in_text, 'command', 'error'), source) as found_in,
+            substr(replace(replace(
+              iif(in_text, substr(text, max(1, in_text - 60)), substr(placed.error, max(1, in_error - 60))),
+              char(1), ''), char(10), ' '), 1, 200) as excerpt
+          from placed join latest using (source, row) left join steps on source = 'step' and steps.rowid = row
+          order by latest.at desc, latest.session, step_id
       costliest_tasks:
         title: Costliest tasks
         description: Tasks by cost, their subagents included. Cost is an estimate in US dollars at list
@@ -654,11 +673,12 @@ databases:
         - project
         - since
         - until
+        - client
+        - host
         - limit
         sql: |-
           with typed (whole, text) as (
-            select trim(value), lower(trim(value))
-            from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
+            select trim(value), lower(trim(value)) from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
           ),
           bare (whole, text) as (
             select whole, text from typed
@@ -686,7 +706,7 @@ databases:
           ),
           known_projects (path) as (select distinct project from tasks),
           -- A name stands for the project with that path; else for those whose path ends in those folders;
-          -- else for those whose path holds it. Several names come as a JSON array.
+          -- else for those whose path holds it.
           project_fits (name, path, distance) as (
             select name, path, case
               when plain = rtrim(name, '/') then 0
@@ -706,6 +726,8 @@ databases:
             select session, task, at from tasks
             where (:session = '' or session in (select root from named))
               and (:project = '' or project in projects)
+              and (:client = '' or client in (select value from json_each(iif(:client glob '[[]"*' and json_valid(:client), :client, json_array(:client)))))
+              and (:host = '' or host in (select value from json_each(iif(:host glob '[[]"*' and json_valid(:host), :host, json_array(:host)))))
           ),
           chosen (session, task) as (
             select session, task from at_any_time
@@ -714,7 +736,7 @@ databases:
           select session, task, at, round(cost, 4) as cost, cost_is_floor, ms, calls, subagents,
             input_tokens, cache_read_tokens, cache_write_tokens, output_tokens, output_is_floor,
             client, project, substr(prompt, 1, 200) as prompt
-          from tasks where (:session || :project || :since || :until = '' or (session, task) in chosen)
+          from tasks where (:session || :project || :client || :host || :since || :until = '' or (session, task) in chosen)
           order by tasks.cost desc, output_tokens desc, at desc limit coalesce(nullif(cast(:limit as integer), 0), 100)
       slowest_steps:
         title: Slowest steps
@@ -726,11 +748,12 @@ databases:
         - project
         - since
         - until
+        - client
+        - host
         - limit
         sql: |-
           with typed (whole, text) as (
-            select trim(value), lower(trim(value))
-            from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
+            select trim(value), lower(trim(value)) from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
           ),
           bare (whole, text) as (
             select whole, text from typed
@@ -758,7 +781,7 @@ databases:
           ),
           known_projects (path) as (select distinct project from tasks),
           -- A name stands for the project with that path; else for those whose path ends in those folders;
-          -- else for those whose path holds it. Several names come as a JSON array.
+          -- else for those whose path holds it.
           project_fits (name, path, distance) as (
             select name, path, case
               when plain = rtrim(name, '/') then 0
@@ -778,6 +801,8 @@ databases:
             select session, task, at from tasks
             where (:session = '' or session in (select root from named))
               and (:project = '' or project in projects)
+              and (:client = '' or client in (select value from json_each(iif(:client glob '[[]"*' and json_valid(:client), :client, json_array(:client)))))
+              and (:host = '' or host in (select value from json_each(iif(:host glob '[[]"*' and json_valid(:host), :host, json_array(:host)))))
           ),
           chosen (session, task) as (
             select session, task from at_any_time
@@ -785,7 +810,7 @@ databases:
           )
           select session, subagent, task, id as step_id, at, ms, name, outcome,
             substr(coalesce(detail, target), 1, 200) as detail
-          from steps where step = 'tool' and ms is not null and helper is null and (:session || :project || :since || :until = '' or (session, task) in chosen)
+          from steps where step = 'tool' and ms is not null and helper is null and (:session || :project || :client || :host || :since || :until = '' or (session, task) in chosen)
           order by ms desc, id limit coalesce(nullif(cast(:limit as integer), 0), 100)
       failures_by_tool:
         title: Failures by tool
@@ -796,10 +821,11 @@ databases:
         - project
         - since
         - until
+        - client
+        - host
         sql: |-
           with typed (whole, text) as (
-            select trim(value), lower(trim(value))
-            from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
+            select trim(value), lower(trim(value)) from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
           ),
           bare (whole, text) as (
             select whole, text from typed
@@ -827,7 +853,7 @@ databases:
           ),
           known_projects (path) as (select distinct project from tasks),
           -- A name stands for the project with that path; else for those whose path ends in those folders;
-          -- else for those whose path holds it. Several names come as a JSON array.
+          -- else for those whose path holds it.
           project_fits (name, path, distance) as (
             select name, path, case
               when plain = rtrim(name, '/') then 0
@@ -847,6 +873,8 @@ databases:
             select session, task, at from tasks
             where (:session = '' or session in (select root from named))
               and (:project = '' or project in projects)
+              and (:client = '' or client in (select value from json_each(iif(:client glob '[[]"*' and json_valid(:client), :client, json_array(:client)))))
+              and (:host = '' or host in (select value from json_each(iif(:host glob '[[]"*' and json_valid(:host), :host, json_array(:host)))))
           ),
           chosen (session, task) as (
             select session, task from at_any_time
@@ -855,7 +883,7 @@ databases:
           counts (name, calls, failed, refused, unfinished, ms) as (
             select name, calls, failed_calls, refused_calls, unfinished_calls, ms
             from tool_totals where :since || :until = ''
-              and (:session || :project || :since || :until = '' or session in (select session from chosen))
+              and (:session || :project || :client || :host || :since || :until = '' or session in (select session from chosen))
             union all
             select name, 1, outcome is 'failed', outcome is 'refused', ended is null, ms
             from chosen cross join steps using (session, task) where :since || :until <> '' and step = 'tool'
@@ -874,10 +902,11 @@ databases:
         - project
         - since
         - until
+        - client
+        - host
         sql: |-
           with typed (whole, text) as (
-            select trim(value), lower(trim(value))
-            from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
+            select trim(value), lower(trim(value)) from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
           ),
           bare (whole, text) as (
             select whole, text from typed
@@ -905,7 +934,7 @@ databases:
           ),
           known_projects (path) as (select distinct project from tasks),
           -- A name stands for the project with that path; else for those whose path ends in those folders;
-          -- else for those whose path holds it. Several names come as a JSON array.
+          -- else for those whose path holds it.
           project_fits (name, path, distance) as (
             select name, path, case
               when plain = rtrim(name, '/') then 0
@@ -925,6 +954,8 @@ databases:
             select session, task, at from tasks
             where (:session = '' or session in (select root from named))
               and (:project = '' or project in projects)
+              and (:client = '' or client in (select value from json_each(iif(:client glob '[[]"*' and json_valid(:client), :client, json_array(:client)))))
+              and (:host = '' or host in (select value from json_each(iif(:host glob '[[]"*' and json_valid(:host), :host, json_array(:host)))))
           ),
           chosen (session, task) as (
             select session, task from at_any_time
@@ -935,7 +966,7 @@ databases:
             sum(cache_write_tokens) as cache_write_tokens, sum(output_tokens) as output_tokens,
             max(output_is_floor) as output_is_floor, round(sum(cost), 4) as cost,
             max(cost_is_floor) as cost_is_floor
-          from steps where step = 'agent' and subagent is not null and helper is null and (:session || :project || :since || :until = '' or (session, task) in chosen)
+          from steps where step = 'agent' and subagent is not null and helper is null and (:session || :project || :client || :host || :since || :until = '' or (session, task) in chosen)
           group by agent_type order by subagents desc, agent_type
       gates_by_reason:
         title: Gates by reason
@@ -947,10 +978,11 @@ databases:
         - project
         - since
         - until
+        - client
+        - host
         sql: |-
           with typed (whole, text) as (
-            select trim(value), lower(trim(value))
-            from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
+            select trim(value), lower(trim(value)) from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
           ),
           bare (whole, text) as (
             select whole, text from typed
@@ -978,7 +1010,7 @@ databases:
           ),
           known_projects (path) as (select distinct project from tasks),
           -- A name stands for the project with that path; else for those whose path ends in those folders;
-          -- else for those whose path holds it. Several names come as a JSON array.
+          -- else for those whose path holds it.
           project_fits (name, path, distance) as (
             select name, path, case
               when plain = rtrim(name, '/') then 0
@@ -998,6 +1030,8 @@ databases:
             select session, task, at from tasks
             where (:session = '' or session in (select root from named))
               and (:project = '' or project in projects)
+              and (:client = '' or client in (select value from json_each(iif(:client glob '[[]"*' and json_valid(:client), :client, json_array(:client)))))
+              and (:host = '' or host in (select value from json_each(iif(:host glob '[[]"*' and json_valid(:host), :host, json_array(:host)))))
           ),
           chosen (session, task) as (
             select session, task from at_any_time
@@ -1007,7 +1041,7 @@ databases:
             select distinct id, session, coalesce(subagent, session) as agent, step, at, ended, gate,
               iif(outcome = 'ok', 'allow', 'deny') as decision,
               iif(step = 'gate', coalesce(code, detail), substr(error, 1, 200)) as reason
-            from steps where gate is not null and (:session || :project || :since || :until = '' or (session, task) in chosen)
+            from steps where gate is not null and (:session || :project || :client || :host || :since || :until = '' or (session, task) in chosen)
           ),
           -- A log's time may be in whole seconds, so a denial is matched to a call by the second.
           during as (
@@ -1037,10 +1071,11 @@ databases:
         - project
         - since
         - until
+        - client
+        - host
         sql: |-
           with typed (whole, text) as (
-            select trim(value), lower(trim(value))
-            from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
+            select trim(value), lower(trim(value)) from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
           ),
           bare (whole, text) as (
             select whole, text from typed
@@ -1068,7 +1103,7 @@ databases:
           ),
           known_projects (path) as (select distinct project from tasks),
           -- A name stands for the project with that path; else for those whose path ends in those folders;
-          -- else for those whose path holds it. Several names come as a JSON array.
+          -- else for those whose path holds it.
           project_fits (name, path, distance) as (
             select name, path, case
               when plain = rtrim(name, '/') then 0
@@ -1088,6 +1123,8 @@ databases:
             select session, task, at from tasks
             where (:session = '' or session in (select root from named))
               and (:project = '' or project in projects)
+              and (:client = '' or client in (select value from json_each(iif(:client glob '[[]"*' and json_valid(:client), :client, json_array(:client)))))
+              and (:host = '' or host in (select value from json_each(iif(:host glob '[[]"*' and json_valid(:host), :host, json_array(:host)))))
           ),
           chosen (session, task) as (
             select session, task from at_any_time
@@ -1096,7 +1133,7 @@ databases:
           select name, count(*) as loads, sum(how = 'model') as by_model, sum(how = 'user') as by_user,
             sum(how = 'read') as by_read, sum(how = 'preload') as preloaded,
             count(distinct session) as sessions, max(at) as latest
-          from steps where step = 'skill' and (:session || :project || :since || :until = '' or (session, task) in chosen)
+          from steps where step = 'skill' and (:session || :project || :client || :host || :since || :until = '' or (session, task) in chosen)
           group by name order by loads desc, name
       git_activity:
         title: Git activity
@@ -1109,11 +1146,12 @@ databases:
         - project
         - since
         - until
+        - client
+        - host
         - limit
         sql: |-
           with typed (whole, text) as (
-            select trim(value), lower(trim(value))
-            from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
+            select trim(value), lower(trim(value)) from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
           ),
           bare (whole, text) as (
             select whole, text from typed
@@ -1141,7 +1179,7 @@ databases:
           ),
           known_projects (path) as (select distinct project from tasks),
           -- A name stands for the project with that path; else for those whose path ends in those folders;
-          -- else for those whose path holds it. Several names come as a JSON array.
+          -- else for those whose path holds it.
           project_fits (name, path, distance) as (
             select name, path, case
               when plain = rtrim(name, '/') then 0
@@ -1161,6 +1199,8 @@ databases:
             select session, task, at from tasks
             where (:session = '' or session in (select root from named))
               and (:project = '' or project in projects)
+              and (:client = '' or client in (select value from json_each(iif(:client glob '[[]"*' and json_valid(:client), :client, json_array(:client)))))
+              and (:host = '' or host in (select value from json_each(iif(:host glob '[[]"*' and json_valid(:host), :host, json_array(:host)))))
           ),
           chosen (session, task) as (
             select session, task from at_any_time
@@ -1169,7 +1209,7 @@ databases:
           select session, subagent, task, id as step_id, at, git, git_nested, outcome,
             substr(detail, 1, 200) as command
           from steps
-          where (git is not null or git_nested is not null) and (:session || :project || :since || :until = '' or (session, task) in chosen)
+          where (git is not null or git_nested is not null) and (:session || :project || :client || :host || :since || :until = '' or (session, task) in chosen)
             and (:subcommand = '' or instr(
               ' ' || coalesce(git, '') || ' ' || coalesce(git_nested, '') || ' ', ' ' || :subcommand || ' '))
           order by at desc, id limit coalesce(nullif(cast(:limit as integer), 0), 100)
@@ -1183,11 +1223,12 @@ databases:
         - project
         - since
         - until
+        - client
+        - host
         - limit
         sql: |-
           with typed (whole, text) as (
-            select trim(value), lower(trim(value))
-            from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
+            select trim(value), lower(trim(value)) from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
           ),
           bare (whole, text) as (
             select whole, text from typed
@@ -1215,7 +1256,7 @@ databases:
           ),
           known_projects (path) as (select distinct project from tasks),
           -- A name stands for the project with that path; else for those whose path ends in those folders;
-          -- else for those whose path holds it. Several names come as a JSON array.
+          -- else for those whose path holds it.
           project_fits (name, path, distance) as (
             select name, path, case
               when plain = rtrim(name, '/') then 0
@@ -1235,28 +1276,32 @@ databases:
             select session, task, at from tasks
             where (:session = '' or session in (select root from named))
               and (:project = '' or project in projects)
+              and (:client = '' or client in (select value from json_each(iif(:client glob '[[]"*' and json_valid(:client), :client, json_array(:client)))))
+              and (:host = '' or host in (select value from json_each(iif(:host glob '[[]"*' and json_valid(:host), :host, json_array(:host)))))
           ),
           chosen (session, task) as (
             select session, task from at_any_time
             where at >= :since and substr(at, 1, length(:until)) <= :until
           )
           select target as file, count(*) as calls, max(at) as latest
-          from steps where target is not null and name <> 'Skill' and (:session || :project || :since || :until = '' or (session, task) in chosen)
+          from steps where target is not null and name <> 'Skill' and (:session || :project || :client || :host || :since || :until = '' or (session, task) in chosen)
           group by target order by calls desc, file limit coalesce(nullif(cast(:limit as integer), 0), 100)
       usage_by_day:
         title: Usage by day and model
-        description: Tokens and cost for each UTC day and model, latest first. Cost is an estimate in
-          US dollars at list prices; an unknown model has none.
+        description: Tokens and cost for each day and model, latest first. Days are UTC's unless a zone
+          is given. Cost is an estimate in US dollars at list prices; an unknown model has none.
         hide_sql: true
         params:
         - session
         - project
         - since
         - until
+        - client
+        - host
+        - offsets
         sql: |-
           with typed (whole, text) as (
-            select trim(value), lower(trim(value))
-            from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
+            select trim(value), lower(trim(value)) from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
           ),
           bare (whole, text) as (
             select whole, text from typed
@@ -1284,7 +1329,7 @@ databases:
           ),
           known_projects (path) as (select distinct project from tasks),
           -- A name stands for the project with that path; else for those whose path ends in those folders;
-          -- else for those whose path holds it. Several names come as a JSON array.
+          -- else for those whose path holds it.
           project_fits (name, path, distance) as (
             select name, path, case
               when plain = rtrim(name, '/') then 0
@@ -1304,19 +1349,33 @@ databases:
             select session, task, at from tasks
             where (:session = '' or session in (select root from named))
               and (:project = '' or project in projects)
+              and (:client = '' or client in (select value from json_each(iif(:client glob '[[]"*' and json_valid(:client), :client, json_array(:client)))))
+              and (:host = '' or host in (select value from json_each(iif(:host glob '[[]"*' and json_valid(:host), :host, json_array(:host)))))
           ),
           chosen (session, task) as (
             select session, task from at_any_time
             where at >= :since and substr(at, 1, length(:until)) <= :until
+          ),
+          used as (
+            select day, model, responses, input_tokens, cache_read_tokens, cache_write_tokens, output_tokens,
+              output_is_floor, cost, cost_is_floor
+            from daily_usage
+            where :offsets = '' and (:session || :project || :client || :host || :since || :until = '' or session in (select session from at_any_time))
+              and day >= substr(:since, 1, 10) and substr(day, 1, length(:until)) <= :until
+            union all
+            select date(datetime(at, coalesce((
+              select value from json_each(iif(json_valid(:offsets), :offsets, '[]')) where key <= at
+            ), '+0 minutes'))), model, 1, input_tokens, cache_read_tokens, cache_write_tokens,
+              output_tokens, output_is_floor, cost, cost_is_floor
+            from responses
+            where :offsets <> '' and (:session || :project || :client || :host || :since || :until = '' or session in (select session from at_any_time))
+              and at >= :since and substr(at, 1, length(:until)) <= :until
           )
           select day, model, sum(responses) as responses, sum(input_tokens) as input_tokens, sum(cache_read_tokens) as cache_read_tokens,
             sum(cache_write_tokens) as cache_write_tokens, sum(output_tokens) as output_tokens,
             max(output_is_floor) as output_is_floor, round(sum(cost), 4) as cost,
             max(cost_is_floor) as cost_is_floor
-          from daily_usage
-          where (:session || :project || :since || :until = '' or session in (select session from at_any_time))
-            and day >= substr(:since, 1, 10) and substr(day, 1, length(:until)) <= :until
-          group by day, model order by day desc, cost desc, model
+          from used group by day, model order by day desc, cost desc, model
       gaps_by_version:
         title: Gaps by client and version
         description: What each version of each client left out of its transcripts, newest version first,

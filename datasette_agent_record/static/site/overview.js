@@ -11,7 +11,7 @@ export async function overview(query) {
   const whole = await file(site.overview);
   const tz = query.get("tz");
   if ([...query].every(([name, value]) => name === "tz" || !value))
-    return { ...whole, days: byDay(await file(site.latest), tz) };
+    return { ...whole, days: byDay(await file(site.spent), tz) };
   const isInRange = inRange(query);
   const [index, hits] = await Promise.all([file(site.index), search(site, query.get("q"))]);
   const { limits } = index;

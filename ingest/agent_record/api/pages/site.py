@@ -40,8 +40,7 @@ _GAPS = """
 select session, subagent, task, kind, count, missing, shown_instead, detail
 from gaps join gap_kinds using (kind) order by changes_figures desc, kind, session, task"""
 # Enough for the charts by day, in whatever zone they are read.
-_LATEST = f"""select at, {SPEND} from tasks
-where at >= date((select max(at) from tasks), '-92 days') order by at desc"""
+_SPENT = f"select at, {SPEND} from tasks order by at desc, session, task"
 _PROMPTS = """
 select at, session, task, prompt from tasks where prompt is not null
 union all
@@ -74,7 +73,7 @@ class Contents(Struct):
     note: str
     names: list[tuple[str, str]]
     overview: str
-    latest: str
+    spent: str
     index: str
     prompts: str
     reports: dict[str, str]
@@ -99,7 +98,7 @@ def pack_record(db: sqlite3.Connection, packs: Packs, note: str) -> Contents:
         note=note,
         names=_pack_names(db, packs, sessions, labels),
         overview=packs.add(overview.overview_page(db, {})),
-        latest=packs.add(fetch(db, dict, _LATEST, {})),
+        spent=packs.add(fetch(db, dict, _SPENT, {})),
         index=packs.add(_task_index(db, pages, labels)),
         prompts=packs.add(db.execute(_PROMPTS).fetchall()),
         reports={each.name: packs.add((each, _in_csv(each.rows))) for each in reports},

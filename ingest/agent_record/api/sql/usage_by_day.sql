@@ -10,7 +10,7 @@ used as (
     and day >= substr(:since, 1, 10) and substr(day, 1, length(:until)) <= :until
   union all
   select date({local at}), model, 1, input_tokens, cache_read_tokens, cache_write_tokens,
-    output_tokens, output_is_floor, cost, output_is_floor or cost is null
+    output_tokens, output_is_floor, cost, cost_is_floor
   from responses
   where :offsets <> '' and ({unfiltered} or session in (select session from at_any_time))
     and at >= :since and substr(at, 1, length(:until)) <= :until
