@@ -4,7 +4,19 @@ from importlib.metadata import version
 import pytest
 from hypothesis import settings
 
-CLIENT_VARIABLES = ("CLAUDE_", "CODEX_", "GROK_", "PI_", "OMP_", "XDG_", "AGENT_RECORD_")
+CLIENT_VARIABLES = (
+    "CLAUDE_",
+    "CODEX_",
+    "GROK_",
+    "PI_",
+    "OMP_",
+    "GEMINI_",
+    "OPENCODE_",
+    "QWEN_",
+    "COPILOT_",
+    "XDG_",
+    "AGENT_RECORD_",
+)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -22,7 +34,7 @@ def away_from_real_transcripts(tmp_path_factory):
             if name.startswith(CLIENT_VARIABLES):
                 patch.delenv(name)
         scratch = str(tmp_path_factory.mktemp("home"))
-        for name in ("HOME", "USERPROFILE", "LOCALAPPDATA"):
+        for name in ("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"):
             patch.setenv(name, scratch)
         yield
 

@@ -1,7 +1,6 @@
-#!/usr/bin/env python3
-"""Write a synthetic Codex, Grok, pi or omp home, and its true totals, for benchmarks.
+"""Write a synthetic home of any client but Claude Code, and its true totals, for benchmarks.
 
-    other_clients.py OUT_HOME --client codex --mb 100 --seed 1
+    python -m tests.benchmarks.other_clients OUT_HOME --client codex --mb 100 --seed 1
 
 The same arguments give the same bytes. The totals are counted as the lines are written. They go
 to totals.json, and again as checks to expected.json. The readers' tests use the same writers.
@@ -9,52 +8,16 @@ to totals.json, and again as checks to expected.json. The readers' tests use the
 
 import argparse
 import json
-import random
-import uuid
 from collections import Counter
-from datetime import UTC, datetime
 from pathlib import Path
 from urllib.parse import quote
 
-PROJECT = "/home/dev/code/shop"
+from tests.benchmarks.newer_clients import Gemini, OpenCode
+from tests.benchmarks.transcript import PROJECT, USAGE, Clock, Transcript
+
 TOKENS = ("input_tokens", "cache_read_tokens", "cache_write_tokens", "output_tokens")
-USAGE = (10, 100, 0, 5)
 COMMANDS = ("git status --short", "make test", "rg -n total src", "git diff | head", "ls -la")
 WORDS = ("order", "total", "cart", "price", "return", "self", "café", "=", "if", "(item)", '"tax"')
-
-
-class Clock:
-    """Time and ids for the files of one home."""
-
-    def __init__(self, seed=1):
-        self.random = random.Random(seed)
-        self.now = 1_796_000_000_000
-
-    def tick(self, ms=1000):
-        self.now += ms
-        return (
-            datetime.fromtimestamp(self.now / 1000, UTC).isoformat("T", "milliseconds")[:-6] + "Z"
-        )
-
-    def uuid7(self):
-        return str(uuid.UUID(int=self.now << 80 | 7 << 76 | self.random.getrandbits(76)))
-
-    def token(self, prefix):
-        return f"{prefix}_{self.random.getrandbits(96):024x}"
-
-
-class Transcript:
-    def __init__(self, home, clock):
-        self.home, self.clock = home, clock or Clock()
-        self.started = self.clock.tick()
-        self.id = self.clock.uuid7()
-        self.lines = []
-
-    def save(self):
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        lines = (json.dumps(line, ensure_ascii=False, separators=(",", ":")) for line in self.lines)
-        self.path.write_bytes("".join(f"{line}\n" for line in lines).encode())
-        return self.path
 
 
 class Codex(Transcript):
@@ -308,6 +271,7 @@ class Omp(Pi):
 
 
 WRITERS = {"codex": Codex, "grok": Grok, "pi": Pi, "omp": Omp}
+WRITERS |= {"opencode": OpenCode, "gemini": Gemini}
 
 
 class Home:
@@ -327,6 +291,8 @@ class Home:
     def usage(self):
         between = self.random.randint
         usage = (between(1, 3000), between(0, 90_000), between(0, 2000), between(1, 900))
+        if self.client in ("gemini", "qwen"):
+            usage = (*usage[:2], 0, usage[3])  # they write no count of cache writes
         self.totals.update(dict(zip(TOKENS, usage, strict=True)))
         return usage
 
@@ -354,7 +320,8 @@ class Home:
         self.totals.update(sessions=1)
 
     def save(self, file):
-        self.totals.update(bytes=file.save().stat().st_size, lines=len(file.lines))
+        before = file.path.stat().st_size if file.path.exists() else 0  # of a shared database
+        self.totals.update(bytes=file.save().stat().st_size - before, lines=len(file.lines))
 
 
 def checks(totals):
@@ -368,7 +335,7 @@ def checks(totals):
         "failed_calls": f"{steps} 'tool' and outcome is not 'ok'",
         "compactions": f"{steps} 'compact'",
     }
-    counts |= {name: f"select sum({name}) from tasks" for name in TOKENS}
+    counts |= {name: f"select coalesce(sum({name}), 0) from tasks" for name in TOKENS}
     return [{"what": what, "sql": sql, "rows": [[totals[what]]]} for what, sql in counts.items()]
 
 

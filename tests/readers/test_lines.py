@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agent_record.readers.sources import json_lines
+from agent_record.readers.sources import base, json_lines
 from agent_record.readers.sources.recovery import Recovery
 from agent_record.store import parts
 from agent_record.sync.reading import ReadRequest, read_file
@@ -111,7 +111,7 @@ def test_text_is_masked_and_capped_while_a_large_file_is_read(home, tmp_path, mo
     for number in range(5):
         session.turn(f"Task {number} {'é' * 20_000} end", f"git push; API_TOKEN=abcdef{number}x")
     whole = tables(ingest_home(home, tmp_path / "whole.db"))
-    monkeypatch.setattr(json_lines, "WHOLE_TEXT_BYTES", 1)
+    monkeypatch.setattr(base, "WHOLE_TEXT_BYTES", 1)
     monkeypatch.setattr(parts, "FACTS_IN_A_FRAME", 3)
     assert tables(ingest_home(home, tmp_path / "record.db")) == whole
     for (prompt,) in rows(tmp_path / "record.db", "select prompt from tasks"):
@@ -136,6 +136,7 @@ def test_bytes_that_are_not_utf8_are_replaced_and_reported(home, tmp_path):
         ("a.jsonl", lambda data: data.decode().encode("utf-16"), "not UTF-8"),
         ("a.jsonl", lambda data: data.decode().encode("utf-16-be"), "not UTF-8"),
         ("a.jsonl", lambda data: b'{"name": "Ada"}\n', "not a transcript"),
+        ("a.jsonl", lambda data: b"[%b]" % b",".join(data.splitlines()), "JSON array"),
         ("a.jsonl", lambda data: b"Dear diary", "not a transcript"),
         ("a.jsonl.zst", lambda data: data, "cannot be decompressed"),
         ("a.jsonl.gz", lambda data: gzip.compress(data)[:-9], "cut short"),

@@ -18,7 +18,8 @@ def grow_in_pieces(source, home, db, seed):
     writes = [[] for _ in range(ROUNDS)]
     for path in sorted(each for each in source.rglob("*") if each.is_file()):
         size = path.stat().st_size
-        if path.suffix in (".txt", ".log"):  # long output, saved before the line that names it
+        # Long output is saved before the line that names it.
+        if path.suffix in (".txt", ".log", ".out") or path.parent.name == "tool-output":
             writes[0].append((path, size))
             continue
         rounds = sorted(chance.sample(range(ROUNDS), chance.randint(1, ROUNDS)))

@@ -1,9 +1,11 @@
 """What a reader is, and what it is given."""
 
 import re
+import sqlite3
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, ClassVar, Generic, Self, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 import msgspec
 from xxhash import xxh3_64_hexdigest
@@ -25,6 +27,14 @@ _SKILL_FILE = re.compile(r"(?:^|/)skills/(?:.*/)?([^/]+)/SKILL\.md$|^skill://([^
 
 class Unreadable(Exception):
     """Raise it from `Reader.read` to report the line as damaged, and go on to the next."""
+
+
+class Listed(NamedTuple):
+    """A session in a database."""
+
+    id: str
+    stamp: str  # differs whenever one of its rows has changed
+    modified: int
 
 
 class Reading:
@@ -88,10 +98,26 @@ class Reader(msgspec.Struct, Generic[LineT]):
     # A field of the wrong type is dropped. That is damage unless it lies in an object whose
     # "type" is not among these.
     known_types: ClassVar[frozenset[str]] = frozenset()
+    tables: ClassVar[frozenset[str]] = frozenset()  # the only ones that it may read in a database
 
     @staticmethod
     def recognises(line: dict[str, Any]) -> bool:
         """Whether this line, one of a file's first, shows the file to be in this format."""
+        raise NotImplementedError
+
+    @staticmethod
+    def rows(path: str, document: bytes) -> Iterable[tuple[str, bytes]]:
+        """A JSON file's rows: each is a lasting id, and JSON that is read as a line would be."""
+        return [(xxh3_64_hexdigest(document), document)]
+
+    @staticmethod
+    def sessions(db: sqlite3.Connection) -> Iterable[Listed]:
+        """A database's sessions. Only those whose stamp has changed are read."""
+        raise NotImplementedError
+
+    @staticmethod
+    def session_rows(db: sqlite3.Connection, session: str) -> Iterable[tuple[str, bytes]]:
+        """One of those sessions, as `rows` gives a file."""
         raise NotImplementedError
 
     def start(self, out: Reading) -> None:

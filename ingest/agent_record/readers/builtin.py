@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from agent_record.readers.plugins import Format, hookimpl
 
 # With the names that rotation gives it: events.jsonl.1, events-20261011.jsonl.gz.
 HOOK_LOG_NAME = r"events([._-]\d[\dT._-]*)?\.jsonl([._-]\d[\dT._-]*)?(\.gz|\.zst)?"
+RUNNING_SECONDS = 24 * 3600  # the longest that a turn is taken to run
 XCODE = "Library/Developer/Xcode/CodingAssistant"
 _IN_CODEX_SESSIONS = re.compile(r"(.*[/\\])(?:archived_)?sessions[/\\]")
 
@@ -108,6 +110,23 @@ def transcript_formats() -> list[Format]:
             moved_places=omp_places,
             ignores=_matches(r"/\.omp/profiles/[^/]+/(?!agent/(archive/)?sessions/)"),
         ),
+        Format(
+            "gemini",
+            "agent_record.readers.gemini.reader:GeminiReader",
+            folder=".gemini",
+            places=("tmp",),
+            moved_places=gemini_places,
+            side_files=lambda path: [str(gemini_project_folder(Path(path)) / ".project_root")],
+            ignores=_matches(r"/\.gemini/tmp/(?![^/]+/chats/)"),
+            finds=_matches(r"/chats/session-[^/]+\.json$"),
+        ),
+        Format(
+            "opencode",
+            "agent_record.readers.opencode.reader:OpenCodeReader",
+            moved_places=opencode_places,
+            side_files=opencode_side_files,
+            finds=_matches(r"/(opencode[^/]*\.db|storage/session/[^/]+/ses_[^/]+\.json)$"),
+        ),
     ]
 
 
@@ -202,6 +221,58 @@ def omp_places(home: Path, environ: Mapping[str, str]) -> Iterator[Path]:
 
 def _sessions_in(agent_folder: Path) -> tuple[Path, Path]:
     return agent_folder / "sessions", agent_folder / "archive/sessions"
+
+
+def gemini_places(home: Path, environ: Mapping[str, str]) -> Iterator[Path]:
+    """Its variable names another home. In the macOS sandbox it writes under `.cache`."""
+    if moved := environ.get("GEMINI_CLI_HOME"):
+        home = Path(moved).expanduser()
+        yield home / ".gemini/tmp"
+    yield from filter(os.path.isdir, [home / ".cache/.gemini/tmp"])
+
+
+def gemini_project_folder(transcript: Path) -> Path:
+    """The one that holds `chats`, in which a subagent is a level deeper."""
+    folder = transcript.parent
+    return folder.parent.parent if folder.parent.name == "chats" else folder.parent
+
+
+def opencode_places(home: Path, environ: Mapping[str, str]) -> Iterator[Path]:
+    """The rest of its folder holds snapshots and checkouts of projects."""
+    root = Path(environ.get("XDG_DATA_HOME") or home / ".local/share", "opencode")
+    yield root / "opencode.db"
+    if (named := environ.get("OPENCODE_DB")) and named != ":memory:":
+        yield root / os.path.expanduser(named)
+    for pattern in ("opencode-*.db", "storage/session", "project/*/storage/session/info"):
+        yield from sorted(root.glob(pattern))
+
+
+def opencode_messages(session: str) -> Iterator[tuple[str, list[str]]]:
+    """The files of a JSON session's messages, each with those of its parts."""
+    folder, name = os.path.split(session.removesuffix(".json"))
+    if os.path.basename(folder) == "info":  # the earliest layout
+        messages, parts = f"{folder}/../message/{name}", f"{folder}/../part/{name}"
+    else:
+        messages, parts = f"{folder}/../../message/{name}", f"{folder}/../../part"
+    messages, parts = os.path.normpath(messages), os.path.normpath(parts)
+    for message in _json_files(messages):
+        yield message, _json_files(parts + message[len(messages) : -len(".json")])
+
+
+def opencode_side_files(session: str) -> list[str]:
+    """A history has too many files to look at each time, and a prompt touches its session's own."""
+    status = os.stat(session) if os.path.exists(session) else None
+    if status is None or max(status.st_mtime, status.st_ctime) < time.time() - RUNNING_SECONDS:
+        return []
+    return [path for message, parts in opencode_messages(session) for path in (message, *parts)]
+
+
+def _json_files(folder: str) -> list[str]:
+    try:
+        names = sorted(os.listdir(folder))
+    except OSError:
+        return []
+    return [f"{folder}{os.sep}{name}" for name in names if name.endswith(".json")]
 
 
 def _matches(pattern: str) -> Callable[[str], bool]:

@@ -13,6 +13,7 @@ from agent_record.text.content import text_size
 
 SHELL = "run_shell_command"
 _ATTACHED_FILES = "--- Content from referenced files ---"
+_UNTRUSTED, _UNTRUSTED_END = "<untrusted_context>\n", "\n</untrusted_context>"
 _SAVED_TO = re.compile(r"(?:saved to|full output see):? (.+?[/\\]tmp[/\\].+?\.\w+)\.?\r?$", re.M)
 _PRINTED = re.compile(r"^(?:Output|Stdout): ", re.M)
 _FORM_FIELD = re.compile(
@@ -69,6 +70,8 @@ def read_response(result: Result, answer: FunctionResponse, client_folder: Path)
     if saved := _SAVED_TO.search(text, 0, 1000):
         names = path_parts(saved[1])
         follow(result, client_folder / "tmp", *names[len(names) - names[::-1].index("tmp") :])
+    if result.output.startswith(_UNTRUSTED):
+        result.output = result.output.removeprefix(_UNTRUSTED).removesuffix(_UNTRUSTED_END)
     if answer.name == SHELL and (form := _read_form(result.output)):
         result.output, cause = form
         error = f"{cause}\n{result.output}".rstrip() if cause else error
@@ -85,11 +88,12 @@ def _read_form(form: str) -> tuple[str, str | None] | None:
     """What a command printed, and why it failed. The fields come last, as output can mimic them."""
     if not (start := _PRINTED.search(form)):
         return None
-    printed, fields = form[start.end() :].rstrip(), {}
+    printed, fields = form[start.end() :].rstrip().removesuffix(_UNTRUSTED_END), {}
+    is_short = "Command: " not in form[: start.start()]  # Gemini's, which leaves out empty fields
     while True:
         rest, _, last = printed.rpartition("\n")
         field = _FORM_FIELD.fullmatch(last) if rest else None
-        if field is None or field[1] in fields:
+        if field is None or field[1] in fields or (is_short and field[1] in ("Error", "Stderr")):
             break
         printed, fields[field[1]] = rest, None if field[2] in _NOTHING else field[2]
         if field[1] == "Stderr" or (field[1] == "Error" and start[0] == "Output: "):

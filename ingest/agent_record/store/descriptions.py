@@ -21,7 +21,7 @@ _TOKENS = {
 }
 _TOTALS = _TOKENS | {"cost_is_floor": "1 when some response is unpriced, uncounted or a floor"}
 _ORIGIN = {
-    "client": "claude, codex, grok, pi, omp, or the name that another reader gives",
+    "client": "claude, codex, copilot, gemini, grok, omp, opencode, pi, qwen, or a plugin's name",
     "project": "The folder that the session started in; a worktree counts with its checkout",
     "host": "The machine whose ingest read it",
 }

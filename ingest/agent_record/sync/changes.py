@@ -1,15 +1,20 @@
-"""Compares the files found with the record's sources, without opening any of them."""
+"""Compares the files found with the record's sources. It opens only a database that has changed."""
 
 import os
 import sqlite3
-from collections.abc import Container
+from collections.abc import Container, Iterable
+from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from xxhash import xxh3_128_digest
+from xxhash import xxh3_64_hexdigest, xxh3_128_digest
 
-from agent_record.readers.plugins import formats
+from agent_record.readers.plugins import Format, formats
+from agent_record.readers.sources import file_stamp, is_database, wal_stamp
 from agent_record.sync.discover import Found, Problem, Unread
+
+if TYPE_CHECKING:
+    from agent_record.readers.base import Listed
 
 DEVICE_BITS = (1 << 63) - 1  # what SQLite can store
 
@@ -23,34 +28,37 @@ class Stored(NamedTuple):
     has_content: bool
 
 
+class InDatabase(NamedTuple):
+    database: str
+    session: str
+    stamp: str
+
+
 class Changed(NamedTuple):
-    path: str
+    path: str  # a session in a database has the database's, then its id
     size: int
+    modified: float
     source: int | None
+    inside: InDatabase | None = None
 
 
 class Changes(NamedTuple):
     to_read: list[Changed]
     deleted: list[int]
     problems: list[Problem]  # of files that have not changed since
+    databases: dict[str, tuple[str, str]]  # the format and stamp of each that has changed
 
 
-def stamp(path: str, status: os.stat_result, format_name: str | None) -> str:
+def stamp(path: str, status: os.stat_result | None, format_name: str | None) -> str:
     """Differs whenever reading the file again could give other facts."""
     own = file_stamp(path, status)
     known = formats().get(format_name or "")
-    if known is None:
-        return f"{own} {' '.join(f'{each.name}{each.version}' for each in formats().values())}"
-    sides = [file_stamp(side) for side in known.side_files(path)] if known.side_files else []
-    return f"{own} {known.version} {' '.join(sides)}"
-
-
-def file_stamp(path: str, status: os.stat_result | None = None) -> str:
-    try:
-        status = status or os.stat(path)
-    except OSError:
-        return "-"
-    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+    if is_database(path):
+        own += f" {wal_stamp(path)}"
+    elif known and known.side_files:
+        own += f" {xxh3_64_hexdigest(' '.join(map(file_stamp, known.side_files(path))).encode())}"
+    versions = [known] if known else formats().values()
+    return " ".join([own, *[f"{each.name}{each.version}" for each in versions]])
 
 
 def hidden_path(path: bytes) -> bytes:
@@ -62,26 +70,107 @@ def find_changes(
     db: sqlite3.Connection, found: Found, settled: Container[str] = (), *, refills: bool
 ) -> Changes:
     """With `refills`, a file whose content is not all kept counts as changed."""
-    rows = db.execute(f"select path, {', '.join(Stored._fields)} from _sources")
-    sources = {row[0]: Stored._make(row[1:]) for row in rows}
-    changes = Changes([], [], [])
-    for path in sorted(found.files):
-        status, key = found.files[path], os.fsencode(path)
-        last = sources.pop(key, None) or sources.pop(hidden_path(key), None)
-        if (
-            last is None
-            or (refills and not last.has_content)
-            or (path not in settled and last.stamp != stamp(path, status, last.format))
-        ):
-            changes.to_read.append(Changed(path, status.st_size, last.id if last else None))
+    comparison = _Comparison(db, refills)
+    for path, status in sorted(found.files.items()):
+        if is_database(path):
+            comparison.database(path, status)
+        else:
+            comparison.file(path, status, is_settled=path in settled)
+    comparison.find_deleted(found.places)
+    return comparison.changes._replace(to_read=_newest_first(comparison.changes.to_read))
+
+
+class _Comparison:
+    def __init__(self, db: sqlite3.Connection, refills: bool) -> None:
+        rows = db.execute(f"select path, {', '.join(Stored._fields)} from _sources")
+        self._unseen = {row[0]: Stored._make(row[1:]) for row in rows}
+        self._refills = refills
+        self.changes = Changes([], [], [], {})
+
+    def file(self, path: str, status: os.stat_result, *, is_settled: bool) -> None:
+        last = self._take(path)
+        is_same = last and (is_settled or last.stamp == stamp(path, status, last.format))
+        if not (last and is_same and self._is_whole(last)):
+            changed = Changed(path, status.st_size, status.st_mtime, last.id if last else None)
+            self.changes.to_read.append(changed)
         elif last.problem:
-            changes.problems.append((Problem if last.format else Unread)(path, last.problem))
-    present = [os.fsencode(place) for place in found.places if os.path.exists(place)]
-    folders = tuple(os.path.join(place, b"") for place in present)
-    for key, last in sources.items():
-        if key.startswith(folders) and _is_deleted(key, last.device):
-            changes.deleted.append(last.id)
-    return changes
+            self.changes.problems.append((Problem if last.format else Unread)(path, last.problem))
+
+    def database(self, path: str, status: os.stat_result) -> None:
+        """Each session in it is a source, and the file's own stamp spares listing them."""
+        own, inside = self._take(path), os.fsencode(os.path.join(path, ""))
+        held = [key for key in self._unseen if key.startswith(inside)]
+        is_same = own and own.stamp == stamp(path, status, own.format)
+        if not (is_same and all(self._is_whole(self._unseen[key]) for key in held)):
+            try:
+                self._sessions(path, status)
+                return
+            except Exception as error:  # it costs only this file
+                self.changes.problems.append(Unread(path, cause_of(error)))
+        for key in held:
+            self._unseen.pop(key, None)
+
+    def _sessions(self, path: str, status: os.stat_result) -> None:
+        known, own_stamp, sessions = _listing(path, stamp(path, status, None))
+        self.changes.databases[path] = known.name, own_stamp
+        for session in sessions:
+            digest = xxh3_64_hexdigest(session.stamp.encode())
+            inside = InDatabase(path, session.id, f"{digest} {known.name}{known.version}")
+            last = self._take(own := f"{path}{os.sep}{session.id}")
+            if not (last and last.stamp == inside.stamp and self._is_whole(last)):
+                size, source = status.st_size // len(sessions), last.id if last else None
+                changed = Changed(own, size, session.modified / 1000, source, inside)
+                self.changes.to_read.append(changed)
+
+    def find_deleted(self, places: list[str]) -> None:
+        holders = {place: os.path.dirname(place) for place in filter(is_database, places)}
+        present = [place for place in places if os.path.exists(holders.get(place, place))]
+        folders = tuple(os.fsencode(os.path.join(place, "")) for place in present)
+        for key, last in self._unseen.items():
+            if key.startswith(folders) and _is_deleted(key, last.device):
+                self.changes.deleted.append(last.id)
+
+    def _take(self, path: str) -> Stored | None:
+        key = os.fsencode(path)
+        return self._unseen.pop(key, None) or self._unseen.pop(hidden_path(key), None)
+
+    def _is_whole(self, last: Stored) -> bool:
+        return bool(last.stamp) and (last.has_content or not self._refills)
+
+
+@lru_cache(maxsize=8)
+def _listing(path: str, _stamp: str) -> tuple[Format, str, list["Listed"]]:
+    """An ingest compares twice: before it takes the lock, and after."""
+    from agent_record.readers.sources.database import open_database
+
+    with open_database(path) as database:
+        known = database.format()
+        # Stamped first, so that whatever is written while we read is seen as a change.
+        return known, stamp(path, None, known.name), database.sessions(known)
+
+
+def cause_of(error: Exception) -> str:
+    """Why a file was not read."""
+    from agent_record.readers.base import Unreadable
+
+    if isinstance(error, Unreadable):
+        return str(error)
+    if isinstance(error, OSError):
+        return f"it cannot be read: {error.strerror or error}"
+    return f"its reader failed: {type(error).__name__}: {error}"
+
+
+def _newest_first(changed: Iterable[Changed]) -> list[Changed]:
+    """Given in order of path. A transcript stays with the files in the folder of its own name."""
+    groups: list[list[Changed]] = []
+    folder = "\0"
+    for each in changed:
+        if not each.path.startswith(folder):
+            folder = each.path.partition(".jsonl")[0] + os.sep
+            groups.append([])
+        groups[-1].append(each)
+    groups.sort(key=lambda group: -max([each.modified for each in group]))
+    return [each for group in groups for each in group]
 
 
 def _is_deleted(path: bytes, device: int) -> bool:

@@ -2,15 +2,18 @@
 
 import os
 import stat
+from contextlib import AbstractContextManager, nullcontext
 
 import msgspec
 
 from agent_record.content import Spool
 from agent_record.readers.base import Unreadable
-from agent_record.readers.sources.base import How, Request, recognise
+from agent_record.readers.sources.base import How, Request, Source, recognise
+from agent_record.readers.sources.database import open_database
+from agent_record.readers.sources.json_file import whole_json
 from agent_record.readers.sources.json_lines import open_source
 from agent_record.store.parts import Part, pack, unpack
-from agent_record.sync.changes import DEVICE_BITS, stamp
+from agent_record.sync.changes import DEVICE_BITS, InDatabase, cause_of, stamp
 from agent_record.sync.discover import Problem
 
 
@@ -23,6 +26,7 @@ class ReadRequest(msgspec.Struct, array_like=True):
     cursor: bytes | None = None
     marks: bytes | None = None
     has_content: bool = True
+    inside: InDatabase | None = None
 
 
 class ReadResult(msgspec.Struct):
@@ -49,25 +53,30 @@ def read_file(request: ReadRequest) -> ReadResult:
         return _read(request)
     except FileNotFoundError:
         problem = None
-    except Unreadable as error:
-        problem = str(error)
-    except OSError as error:
-        problem = f"it cannot be read: {error.strerror or error}"
     except Exception as error:  # a reader's fault costs only its file
-        problem = f"its reader failed: {type(error).__name__}: {error}"
+        problem = cause_of(error)
     return ReadResult(request.path, request.source, problem=problem)
 
 
+def _open(path: str, inside: InDatabase | None) -> AbstractContextManager[Source]:
+    if inside:
+        return open_database(inside.database, inside.session)
+    if path.endswith(".json") and (document := whole_json(path)):
+        return nullcontext(document)
+    return open_source(path)
+
+
 def _read(request: ReadRequest) -> ReadResult:
-    path, status = request.path, os.stat(request.path)
+    path, inside = request.path, request.inside
+    status = os.stat(inside.database if inside else path)
     if not stat.S_ISREG(status.st_mode):
         raise Unreadable("it is not an ordinary file")
     result = ReadResult(path, request.source, how="rewritten", device=status.st_dev & DEVICE_BITS)
-    with open_source(path) as source:
+    with _open(path, inside) as source:
         known = recognise(source)
         result.format = known.name if known else None
         # Stamped first, so that whatever is written while we read is seen as a change.
-        result.stamp = stamp(path, status, result.format)
+        result.stamp = inside.stamp if inside else stamp(path, status, result.format)
         if known is None:
             result.problem = source.problem
             result.cursor = request.cursor and source.emptied(request.cursor)

@@ -37,7 +37,13 @@ def ingest(
             is_kept = content_file.is_kept(record)
             changes = find_changes(record, found, refills=is_kept)
             is_switched = keep_content not in (None, is_kept)
-            if not (changes.to_read or changes.deleted or is_switched or upkeep.is_due(record)):
+            if not (
+                changes.to_read
+                or changes.deleted
+                or changes.databases
+                or is_switched
+                or upkeep.is_due(record)
+            ):
                 report.problems += changes.problems
                 report.count_record(record)
                 return report

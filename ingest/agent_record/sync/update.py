@@ -6,12 +6,11 @@ import sqlite3
 import time
 from collections.abc import Callable
 from contextlib import closing
-from typing import Any
 
 from agent_record.store.facts import Store
 from agent_record.store.parts import Provenance
 from agent_record.sync import upkeep
-from agent_record.sync.changes import Changes, hidden_path
+from agent_record.sync.changes import Changed, Changes, hidden_path
 from agent_record.sync.content import ContentWriter
 from agent_record.sync.discover import Problem, Unread
 from agent_record.sync.reading import ReadRequest, ReadResult
@@ -34,7 +33,7 @@ def update(
     store, linker = Store(db), Linker(db)
     host = os.environ.get("AGENT_RECORD_HOST") or platform.node()
     jobs = [
-        ReadRequest(*changed, host, content.spool(number), *_last_reading(db, changed.source))
+        _request(db, changed, host, content.spool(number))
         for number, changed in enumerate(changes.to_read)
     ]
     sizes = {job.path: job.size for job in jobs}
@@ -47,6 +46,7 @@ def update(
     done, total = 0, sum(sizes.values())
     began = committed = time.monotonic()
     latest: set[str] = set()
+    failed: set[str] = set()
     with closing(read_all(jobs)) as batches:
         for outcomes in batches:
             content.leave_room(total - done)
@@ -54,7 +54,9 @@ def update(
                 _save(store, content, outcome)
                 _count(report, outcome)
                 done += sizes[outcome.path]
-            # Files are read in order of path, so only the last one's session may have more.
+                if outcome.how == "failed":
+                    failed.add(outcome.path)
+            # A session's files are read together, so only the last one's may have more.
             threads, latest = latest | {each.thread for each in outcomes}, {outcomes[-1].thread}
             outcomes.clear()
             linker.link_settled(threads, still_reading=latest)
@@ -65,13 +67,34 @@ def update(
                 committed = time.monotonic()
             if progress:
                 progress(done, total)
+    _mark_databases_read(db, changes, failed)
     content.commit()
     linker.finish()
 
 
-def _last_reading(db: sqlite3.Connection, source: int | None) -> tuple[Any, ...]:
+def _request(db: sqlite3.Connection, changed: Changed, host: str, spool: str | None) -> ReadRequest:
+    request = ReadRequest(changed.path, changed.size, changed.source, host, spool)
     sql = "select cursor, marks, has_content from _sources where id = ?"
-    return (source and db.execute(sql, [source]).fetchone()) or ()
+    if changed.source and (last := db.execute(sql, [changed.source]).fetchone()):
+        request.cursor, request.marks, request.has_content = last
+    request.inside = changed.inside
+    return request
+
+
+def _mark_databases_read(db: sqlite3.Connection, changes: Changes, failed: set[str]) -> None:
+    """Until all of its sessions are read, a database is listed again each time."""
+    unread = {
+        each.inside.database for each in changes.to_read if each.inside and each.path in failed
+    }
+    db.executemany(
+        "insert into _sources (path, format, stamp, has_content) values (?1, ?2, ?3, 1)"
+        " on conflict (path) do update set format = ?2, stamp = ?3",
+        [
+            [os.fsencode(path), *own]
+            for path, own in changes.databases.items()
+            if path not in unread
+        ],
+    )
 
 
 def _save(store: Store, content: ContentWriter, outcome: ReadResult) -> None:
@@ -94,7 +117,7 @@ def _save(store: Store, content: ContentWriter, outcome: ReadResult) -> None:
     content.add(outcome.content.drain() if outcome.content else (), store.trimmed, source)
     cursor, marks = outcome.cursor, outcome.marks
     if store.forgotten.has("thread", outcome.thread):
-        path, cursor, marks = hidden_path(path), None, None
+        path, cursor, marks, outcome.thread = hidden_path(path), None, None, ""
     db.execute(
         "update _sources set path = ?, format = ?, stamp = ?, device = ?, problem = ?, cursor = ?,"
         " marks = ?, has_content = 0 where id = ?",

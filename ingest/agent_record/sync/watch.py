@@ -11,7 +11,9 @@ from pathlib import Path
 import watchfiles
 
 from agent_record.errors import UserError
-from agent_record.sync.changes import file_stamp
+from agent_record.readers.plugins import formats
+from agent_record.readers.sources import LINE_SUFFIXES, file_stamp, is_database
+from agent_record.sync.changes import stamp
 from agent_record.sync.discover import Problem, discover
 from agent_record.sync.report import Report
 from agent_record.sync.run import ingest
@@ -70,7 +72,7 @@ class _Poll:
     def has_changed(self) -> bool:
         if time.monotonic() > self._next_look:
             return self._look_at_all()
-        busy = {path: file_stamp(path) for path in self._busy}
+        busy = {path: _stamp(path) for path in self._busy}
         is_same = busy.items() <= self._stamps.items()
         self._stamps.update(busy)
         return not is_same
@@ -78,10 +80,19 @@ class _Poll:
     def _look_at_all(self) -> bool:
         began, before = time.thread_time(), self._stamps
         files, self.places, _ = discover(self._paths)
-        self._stamps = {path: file_stamp(path, status) for path, status in files.items()}
+        self._stamps = {path: _stamp(path, status) for path, status in files.items()}
         self._busy = nlargest(BUSY_FILES, files, key=lambda path: files[path].st_mtime)
+        self._busy += filter(is_database, files)  # whose own time stands still while its WAL grows
         self._next_look = time.monotonic() + (time.thread_time() - began) * REST_PER_LOOK
         return self._stamps != before
+
+
+def _stamp(path: str, status: os.stat_result | None = None) -> str:
+    """The side files of a JSON file may hold its whole session, and lie outside the places."""
+    if path.endswith(LINE_SUFFIXES):
+        return file_stamp(path, status)
+    known = (name for name, each in formats().items() if each.finds and each.finds(path))
+    return stamp(path, status, next(known, None))
 
 
 def _changes(db: Path, poll: _Poll, stop: threading.Event) -> Iterator[None]:

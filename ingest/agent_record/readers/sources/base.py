@@ -19,6 +19,7 @@ from agent_record.text.content import ContentPass, Marks
 from agent_record.text.prepare import prepare_facts, prepare_header
 
 MAX_REPORTED_LINES = 1000
+WHOLE_TEXT_BYTES = 16 * 1024 * 1024  # how much is read before the text held so far is capped
 NOT_A_TRANSCRIPT = "it is not a transcript of any known client"
 
 # appended: only what is new was read. reread: the file has only grown, and all of it was read.
@@ -64,22 +65,40 @@ class Scan:
         self.how: How = "rewritten"
         self.cursor: bytes | None = None
         self.problem: str | None = None
-        self.lines = self.bytes_read = 0
+        self.lines = self.bytes_read = self.reports = 0
+        self._next_capping = WHOLE_TEXT_BYTES
         self.damage: dict[str, int] = {}  # how often each damaged line has occurred
         self._prepared: dict[int, int] = {}
 
-    def recover(self, line: bytes) -> None:
+    def take(self, line: bytes) -> None:
+        try:
+            try:
+                decoded = self.decoder.decode(line)
+            except (ValueError, RecursionError):
+                self.recover(line)
+            else:
+                self.reader.read(decoded, self.out)
+        except (Unreadable, OverflowError) as error:
+            self.report(line, str(error))
+        except (UnicodeDecodeError, msgspec.DecodeError):  # in a field that was decoded late
+            self.recover(line)
+        if self.bytes_read > self._next_capping:
+            self._next_capping = self.bytes_read + WHOLE_TEXT_BYTES
+            self.prepare(leaving=2)
+
+    def recover(self, line: bytes, *, may_grow: bool = False) -> None:
         reader = type(self.reader)
-        recovery = Recovery(line, reader.line_keys)
+        recovery = Recovery(line if may_grow else line + b"\n", reader.line_keys)
         for decoded in recovery.lines(reader, self.decoder):
             try:
                 self.reader.read(decoded, self.out)
             except (Unreadable, OverflowError, msgspec.DecodeError) as error:
                 recovery.damage = recovery.damage or str(error)
-        if recovery.damage and (recovery.records or line.endswith(b"\n")):
+        if recovery.damage and (recovery.records or not may_grow):
             self.report(line, recovery.damage)
 
     def report(self, line: bytes, cause: str) -> None:
+        self.reports += 1
         path, reported = self.out.path, sum(self.damage.values())
         if reported >= MAX_REPORTED_LINES:
             return
@@ -88,8 +107,11 @@ class Scan:
         content = xxh3_64_hexdigest(line.strip())
         self.damage[content] = occurrence = self.damage.get(content, 0) + 1
         name = f"{path.parent.name}/{path.name}".encode(errors="replace").decode()
-        detail = f"{name}, line {self.lines}: {cause}"
+        detail = f"{name}, {self.position()}: {cause}"
         self.out.thread.facts.append(Damage(f"{content}#{occurrence}", 0, detail))
+
+    def position(self) -> str:
+        return f"line {self.lines}"
 
     def prepare(self, leaving: int) -> None:
         """Mask and cap all but the last few facts, which the reader may still add to."""

@@ -26,8 +26,9 @@ else:
 MAX_LINE_BYTES = 256 * 1024 * 1024 + 2  # with its CRLF
 BUFFER_BYTES = 256 * 1024
 CHUNK_BYTES = 1024 * 1024
-WHOLE_TEXT_BYTES = 16 * 1024 * 1024  # how much is read before the text held so far is capped
 LINES_TO_RECOGNISE = 200
+BOM = b"\xef\xbb\xbf"
+_NOT_LINES = "it is a JSON array or is indented; a transcript has one object a line, as from jq -c"
 _WIDE_STARTS = (b"\xff\xfe", b"\xfe\xff", b"\0\0\xfe\xff", b'{\0"\0', b'\0{\0"')
 
 
@@ -69,12 +70,14 @@ class JsonLines:
                 if number == 0 and line.startswith(_WIDE_STARTS):
                     self.problem = "it is not UTF-8, but UTF-16 or UTF-32; save it as UTF-8"
                     return
+                text = line.removeprefix(BOM).strip()
+                if number == 0 and (text in (b"{", b"[") or text.startswith(b"[{")):
+                    self.problem = _NOT_LINES
                 if len(line) < MAX_LINE_BYTES:
                     yield from (records := Recovery(line).records)
-                    text = line.removeprefix(b"\xef\xbb\xbf").strip()
                     is_half_written = text.startswith(b"{") and not line.endswith(b"\n")
                     if records or (text and not is_half_written):
-                        self.problem = NOT_A_TRANSCRIPT
+                        self.problem = self.problem or NOT_A_TRANSCRIPT
 
     def read(self, request: Request) -> Scan:
         last = msgspec.msgpack.decode(request.cursor, type=Cursor) if request.cursor else None
@@ -171,14 +174,12 @@ class LineScan(Scan):
         self.cursor, self.bytes_read = msgspec.msgpack.encode(cursor), cursor.size - start
         if unfinished:
             self.lines += 1
-            self.recover(unfinished)
+            self.recover(unfinished, may_grow=True)
         self.reader.finish(self.out)
 
     def _read_whole_lines(self) -> bytes:
         """Returns the last line, if it has no ending yet."""
-        readline, digest, decode = self.file.readline, self.hash.update, self.decoder.decode
-        read, out = self.reader.read, self.out
-        next_capping = self.offset + WHOLE_TEXT_BYTES
+        readline, digest, take = self.file.readline, self.hash.update, self.take
         self._skip_long_line()
         while (line := readline(MAX_LINE_BYTES)).endswith(b"\n") or len(line) == MAX_LINE_BYTES:
             self.lines += 1
@@ -190,20 +191,8 @@ class LineScan(Scan):
                 self._in_long_line = True
                 self._skip_long_line()
                 continue
-            try:
-                try:
-                    decoded = decode(line)
-                except (ValueError, RecursionError):
-                    self.recover(line)
-                else:
-                    read(decoded, out)
-            except (Unreadable, OverflowError) as error:
-                self.report(line, str(error))
-            except (UnicodeDecodeError, msgspec.DecodeError):  # in a field that was decoded late
-                self.recover(line)
-            if self.offset > next_capping:
-                next_capping = self.offset + WHOLE_TEXT_BYTES
-                self.prepare(leaving=2)
+            self.bytes_read += len(line)
+            take(line)
         return line
 
     def _skip_long_line(self) -> None:

@@ -70,8 +70,7 @@ class Recovery:
         for record in self.records:
             for _ in range(MAX_ODD_FIELDS):
                 try:
-                    text = _SURROGATE.sub("\ufffd", json.dumps(record, ensure_ascii=False))
-                    line = decoder.decode(text)
+                    line = decoder.decode(as_json(record))
                 except msgspec.DecodeError as error:
                     if not self._drop_odd_field(record, str(error), reader.known_types):
                         break
@@ -95,6 +94,10 @@ class Recovery:
         for holder, key in steps[-1:]:
             del holder[key]
         return bool(steps)
+
+
+def as_json(record: dict[str, Any]) -> str:
+    return _SURROGATE.sub("\ufffd", json.dumps(record, ensure_ascii=False))
 
 
 def _follow(value: Any, path: str) -> Iterator[tuple[Any, str | int]]:

@@ -1,0 +1,102 @@
+"""A tool block holds a call and, once it has ended, its result."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from agent_record.facts import Call, Result, Spawn
+from agent_record.readers import diffs
+from agent_record.readers.opencode.shapes import Block, Error, Metadata, State, Times
+from agent_record.readers.tool_input import first_text, named, tool_call
+from agent_record.readers.tool_output import follow, output_text, path_parts
+
+_NO_METADATA, _NO_TIMES = Metadata(), Times()
+_STOPPED = re.compile(r"User aborted the command|terminated command after exceeding timeout")
+_SAVED = re.compile(r"full output saved to:? ([^\n\]]+)", re.IGNORECASE)
+_TAIL = 1000
+
+
+def call_facts(
+    block: Block, state: State, response: str, asked_at: int, root: Path
+) -> Iterator[Call | Result | Spawn]:
+    """`root` is the client's data folder, in which it keeps outputs that are too long."""
+    if state.status in ("pending", "streaming"):
+        return
+    times, metadata = state.time or block.time or _NO_TIMES, state.metadata or _NO_METADATA
+    call_id = block.call_id or block.id
+    key, at = f"{call_id}@{response}", times.ran or times.start or times.created or asked_at
+    call = tool_call(key, at, call_id, block.tool or block.name, state.input)
+    if call.name == "subagent":
+        call.agent_type = named(state.input, "agent")
+    yield call
+    if call.name in ("task", "subagent") and (
+        child := first_text(metadata.session_1, metadata.session_2)
+    ):
+        yield Spawn(key, at, child, call=call_id)
+    if state.status in ("completed", "error"):
+        result = Result(key, times.end or times.completed or at, call_id)
+        output = _output(state)
+        if state.status == "error":
+            _set_error(result, state.error)
+        elif call.shell and _has_failed(metadata, output):
+            result.outcome, result.error = "failed", _with_status(output, metadata.exit)
+        else:
+            result.output, result.diff = output, _diff(call, metadata)
+        if metadata.truncated is True:
+            _follow_output(result, output, metadata, root)
+        yield result
+
+
+def _output(state: State) -> str:
+    files = [{"image_url": each.get("url")} for each in state.attachments or ()]
+    output = state.output or output_text(state.content)
+    return output_text([output, *files]) if files else output
+
+
+def _set_error(result: Result, error: str | Error | None) -> None:
+    kind, text = (error.type, error.message) if isinstance(error, Error) else (None, error)
+    result.outcome, result.error = "failed", text and text.removeprefix("Error: ")
+    opening = (result.error or "")[:80]
+    if re.search("user (rejected permission|declined|dismissed)", opening):
+        result.outcome, result.code = "refused", "user-rejected"
+        result.was_asked = True
+    elif kind == "permission.rejected" or "specified a rule" in opening:
+        result.outcome, result.code = "refused", "permission-rule"
+
+
+def _has_failed(metadata: Metadata, output: str) -> bool:
+    """The client calls every command that it ran completed."""
+    if isinstance(metadata.exit, int):
+        return metadata.exit != 0
+    return metadata.timeout is True or _STOPPED.search(output[-_TAIL:]) is not None
+
+
+def _with_status(output: str, status: object) -> str:
+    return f"Exit code {status}\n{output}".rstrip() if isinstance(status, int) else output
+
+
+def _diff(call: Call, metadata: Metadata) -> str | None:
+    files = metadata.files if isinstance(metadata.files, list) else []
+    found = []
+    for file in files:
+        path = (len(files) == 1 and call.target) or named(file, "filePath", "file")
+        if path and (hunks := named(file, "patch", "diff")):
+            change, moved_to = named(file, "status", "type"), named(file, "movePath")
+            before = diffs.NO_FILE if change in ("add", "added") else path
+            after = diffs.NO_FILE if change in ("delete", "deleted") else moved_to or path
+            found.append(diffs.file_diff(before, after, hunks))
+    if call.target and not files:
+        if isinstance(metadata.diff, str):
+            return diffs.file_diff(call.target, call.target, metadata.diff)
+        if metadata.exists is False:
+            return diffs.written(call.target, named(call.input, "content") or "", is_new=True)
+    return "".join(found) or None
+
+
+def _follow_output(result: Result, output: str, metadata: Metadata, root: Path) -> None:
+    saved = _SAVED.search(output[-_TAIL:])
+    parts = path_parts(first_text(metadata.output_path, saved and saved[1]) or "")
+    if parts[-2:-1] == ["tool-output"]:
+        follow(result, root / "tool-output", parts[-1])
+    elif parts[-3:-2] == ["shell"]:
+        follow(result, root / "shell", *parts[-2:])

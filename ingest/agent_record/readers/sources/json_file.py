@@ -1,0 +1,58 @@
+"""Files of one JSON object, which the client writes again whole at each change."""
+
+import os
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+
+from agent_record.readers.base import Unreadable
+from agent_record.readers.sources.base import NOT_A_TRANSCRIPT, Request, Scan, reader_of
+from agent_record.readers.sources.json_lines import BOM
+from agent_record.readers.sources.recovery import Recovery, as_json
+from agent_record.readers.sources.rows import RowScan
+
+MAX_BYTES = 1024 * 1024 * 1024
+SAMPLED_FIELD_BYTES = 4096
+
+_fields = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
+
+
+def whole_json(path: str) -> "JsonFile | None":
+    """None for a file of JSON lines under another name, or for what is not JSON at all."""
+    with open(path, "rb") as file:
+        first = file.readline(MAX_BYTES).removeprefix(BOM)
+        opening = first.strip()[:1], first.strip()[-1:]
+        if opening[0] not in (b"{", b"") or (opening == (b"{", b"}") and file.peek().strip()):
+            return None
+        if os.fstat(file.fileno()).st_size > MAX_BYTES:
+            raise Unreadable("it is larger than 1 GB")
+        return JsonFile(path, first + file.read())
+
+
+class JsonFile:
+    def __init__(self, path: str, document: bytes) -> None:
+        self.path, self.document = path, document
+        self.problem: str | None = NOT_A_TRANSCRIPT
+
+    def samples(self) -> Iterator[dict[str, Any]]:
+        """Its fields, with None for a long value."""
+        try:
+            self.document.decode()
+            fields = _fields(self.document)
+        except (ValueError, RecursionError):
+            if len(records := Recovery(self.document).records) != 1:
+                raise Unreadable("it is cut off, or is not one JSON object") from None
+            self.document = as_json(records[0]).encode()
+            fields = _fields(self.document)
+        yield {
+            name: msgspec.json.decode(value) if len(value) < SAMPLED_FIELD_BYTES else None
+            for name, value in fields.items()
+        }
+
+    def read(self, request: Request) -> Scan:
+        rows = reader_of(request.format).rows(self.path, self.document)
+        return RowScan(self.path, request).run(rows)
+
+    def emptied(self, cursor: bytes) -> None:
+        return None
