@@ -151,7 +151,7 @@ def test_subagents_that_are_read_later_do_not_bring_it_back(source, tmp_path):
     db = tmp_path / "record.db"
     for path in map(Path, discover([source]).files):
         name = path.parent.name if path.name in ("updates.jsonl", "events.jsonl") else path.name
-        if any(session in name for session in top_level):
+        if name == "opencode.db" or any(s in name or f"-{s[:8]}." in name for s in top_level):
             ingest_home(path, db)
     for session in top_level:
         forget(session, db)
