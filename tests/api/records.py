@@ -17,7 +17,8 @@ def at(seconds):
 class Rows:
     def __init__(self):
         self.db = sqlite3.connect(":memory:")
-        self.db.executescript(files("agent_record").joinpath("store/schema.sql").read_text())
+        for script in ("schema.sql", "format_2.sql"):
+            self.db.executescript(files("agent_record").joinpath("store", script).read_text())
         self.written = 0
 
     def add(self, table, **row):
