@@ -105,6 +105,36 @@ def test_subcommands(command, expected):
     assert found(f"(:)\n{command}") == expected, "through the parser, however plain"
 
 
+@pytest.mark.parametrize(
+    ("command", "direct", "nested"),
+    [
+        ("git commit -m @'\nDon't\ngit blame it\n'@\ngit push", "commit push", None),
+        (
+            'git commit -m @"\r\nOn "$(git branch)"\r\ngit gc\r\n"@; git push',
+            "commit push",
+            "branch",
+        ),
+        ('cd "C:\\dev\\"; git status; cd C:\\dev\\; git log', "status log", None),
+        ("git `\n  -C C:\\dev `\n  fetch", "fetch", None),
+        ('git commit -m "a `"b; git gc`" c"; git push', "commit push", None),
+        (
+            "$head = git rev-parse HEAD; if ($?) { git push } else { git stash }",
+            "rev-parse push stash",
+            None,
+        ),
+        ("<# git gc\ngit gc #> git status # it's clean\ngit log", "status log", None),
+        ('& "C:\\Program Files\\Git\\cmd\\git.exe" status', "status", None),
+        ("git branch | ForEach-Object { git log $_ }", "branch log", None),
+    ],
+)
+def test_powershell(command, direct, nested):
+    assert git_subcommands(command, is_powershell=True) == (direct, nested)
+
+
+def test_a_here_string_gives_powershell_away():
+    assert found("git commit -m @'\nDon't\ngit blame it\n'@\ngit push") == "commit push"
+
+
 def flat(template, *parts):
     return template.format(*(p[0] for p in parts)), *(
         [name for part in parts for name in part[side]] for side in (1, 2)

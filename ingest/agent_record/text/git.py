@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from agent_record.text.shell import Splitter, unquote
+from agent_record.text.shell import Splitter, from_powershell, unquote
 
 # Programs and keywords that run the rest of the line, each with its options that take a value.
 _WRAPPERS = {
@@ -25,7 +25,8 @@ _WRAPPERS = {
 }
 _WRAPPERS_WITH_OPERAND = {"timeout", "gtimeout", "flock"}
 _GIT_OPTIONS = "-C -c --git-dir --work-tree --namespace --config-env --super-prefix --attr-source"
-_SHELLS = {"sh", "bash", "zsh", "dash", "ksh", "ash", "fish", "su", "pwsh", "powershell", "cmd"}
+_POWERSHELLS = ("pwsh", "powershell")
+_SHELLS = {"sh", "bash", "zsh", "dash", "ksh", "ash", "fish", "su", "cmd", *_POWERSHELLS}
 _SCRIPT_OPTION = r"-[a-z]*c[a-z]*|(?i:--?command|/c)"
 
 _MENTION = re.compile(r"""git(?<![\w.]git)(?:\.exe)?["'\\]*\s""")
@@ -36,16 +37,22 @@ _DEEPEST = 16
 _CPU_SECONDS = 0.5
 
 
-def git_subcommands(command: str) -> tuple[str | None, str | None]:
+def git_subcommands(command: str, is_powershell: bool = False) -> tuple[str | None, str | None]:
     """Those named directly, and those in a substitution, `bash -c`, `eval` or a function body."""
     if "git" not in command or not _MENTION.search(command):
         return None, None
     direct: list[str] = []
     nested: list[str] = []
     script = command.encode("ascii", "replace").decode()
+    if is_powershell or _has_here_string(script):  # some clients do not name the shell
+        script = from_powershell(script)
     for name, depth in _in_script(script, Splitter("git", _CPU_SECONDS), 0):
         (nested if depth else direct).append(name)
     return " ".join(direct) or None, " ".join(nested) or None
+
+
+def _has_here_string(script: str) -> bool:
+    return "<<" not in script and any(f"\n{quote}@" in script for quote in "'\"")
 
 
 def _in_script(script: str, splitter: Splitter, depth: int) -> Iterator[tuple[str, int]]:
@@ -59,7 +66,8 @@ def _in_script(script: str, splitter: Splitter, depth: int) -> Iterator[tuple[st
             elif given := _script_given(program, arguments):
                 written = " ".join(given)  # its own substitutions are found with the rest of it
                 scripts = [inner for inner in scripts if inner not in written]
-                scripts.append(" ".join(map(unquote, given)))
+                inner = " ".join(map(unquote, given))
+                scripts.append(from_powershell(inner) if program in _POWERSHELLS else inner)
         if depth < _DEEPEST:
             for inner in scripts:
                 yield from _in_script(inner, splitter, depth + 1)
@@ -108,5 +116,5 @@ def _script_given(program: str, arguments: list[str]) -> list[str]:
         for at, word in enumerate(arguments):
             if re.fullmatch(_SCRIPT_OPTION, word):
                 rest = arguments[_past_options(arguments, at + 1, "-o") :]
-                return rest if program in ("pwsh", "powershell", "cmd") else rest[:1]
+                return rest if program in ("cmd", *_POWERSHELLS) else rest[:1]
     return []

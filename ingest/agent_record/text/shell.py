@@ -33,6 +33,13 @@ _PLAIN_SCRIPT = re.compile(rf"(?:[\w\s;&|./:=@,+*~^%-]++|{_SIMPLE_QUOTE})*+")
 _PLAIN_COMMAND = re.compile(rf"""(?:[^;&|\n'"]++|{_SIMPLE_QUOTE})++""")
 _PLAIN_WORD = re.compile(rf"""(?:[^\s'"]++|{_SIMPLE_QUOTE})++""")
 
+_POWERSHELL_PART = r"""(?mx)
+      @(?P<quote>['"])[\ \t]*+\r?\n(?P<text>(?s:.*?))(?:^(?P=quote)@|\Z)  # a here-string
+    | '[^']*+' | "(?P<string>(?:`(?s:.)|[^"`])*+)"
+    | (?P<blank> <\#(?s:.*?)(?:\#>|\Z) | (?<!\S)\#.* | `\r?\n | \$[\w:]++\ *+\+?=(?!=) )
+    | (?P<brace>[{}]) | `. | \\
+"""
+
 
 class Command(Struct, gc=False):
     words: list[str]  # as written, without redirections
@@ -139,6 +146,21 @@ class Splitter:
             return source[at : at + _CHUNK]
 
         return _parser().parse(read).root_node
+
+
+def from_powershell(script: str) -> str:
+    """A POSIX script that runs the same programs, though not with quite the same arguments."""
+
+    def translate(part: re.Match[str]) -> str:
+        if part["quote"] == "'":
+            return "''"
+        if text := part["text"] or part["string"]:  # of which only substitutions matter
+            return '"{}"'.format(re.sub(r'(?s)`.|"', "", text).replace("\\", "/"))
+        if part["blank"] or part["brace"]:
+            return " " if part["blank"] else ";"
+        return part[0] if part[0][0] in "'\"" else "/"
+
+    return re.sub(_POWERSHELL_PART, translate, script)
 
 
 def unquote(word: str) -> str:
