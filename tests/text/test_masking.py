@@ -277,6 +277,16 @@ def test_a_private_key_goes_whole_or_cut_off(kind, newline, kept):
 
 
 READABLE = [
+    "--- PASS: TestDecodeV2LSRefsHeadSymref (0.00s)\nAll tests pass: `go test ./...`",
+    "const secret = this.configService.get<string>('JWT_SECRET');",
+    "+  privateKey: Uint8Array;\n+    let signing_key = SigningKey::from_bytes(&okm);",
+    'expect(page.getByTestId("user-menu")).toBeVisible() // after login',
+    '"input_tokens": float64(170000), auth := BasicAuth{Username: user, Password: pass}',
+    'echo "=== reviews ==="; gh api pulls/1/reviews | jq .[].user.login',
+    "export OPENAI_API_KEY=sk-... GH_TOKEN=ghp_xxxxxxxxxxxx",
+    '"integrity": "sha512-' + noise(86, BASE64) + '=="',
+    "golang.org/x/oauth2 v0.1.0 h1:" + noise(43, BASE64) + "=",
+    "https://docs.example.com/document/d/" + noise(44) + "/edit",
     "git checkout " + noise(40, HEX),
     "commit " + noise(40, HEX) + "\nAuthor: A <a@example.com>",
     "session: 375196ec-9fa7-4ed6-900d-49e8f6905a4d",
@@ -363,6 +373,16 @@ def test_no_surroundings_hide_a_token(before, provider, seed, after):
     assert token[-12:] not in mask(f"{before} {token} {after}")
 
 
+@pytest.mark.parametrize(
+    "place",
+    ["PASSWORD='@'", '{"password": "@"}', "mysql -p'@'", "curl -u 'me:@'", 'the password is "@"'],
+)
+def test_a_quoted_password_goes_whatever_its_symbols(place):
+    for seed in range(300):
+        password = noise(16, ALNUM + "!@#$%^&*()-_=+[]{};:,.<>?/|~ ", seed)
+        assert mask(place.replace("@", password)) == place.replace("@", MASK)
+
+
 @given(fragments, st.text(ALNUM + "!#%^*+=@/ ", min_size=4), fragments)
 def test_no_surroundings_hide_a_quoted_password(before, password, after):
     password = f"a1{password}Z9"
@@ -372,6 +392,7 @@ def test_no_surroundings_hide_a_quoted_password(before, password, after):
 @pytest.mark.parametrize(
     "unit",
     ["token=", "key=", 'key="', "key=a.", "eyJ-", "://a:", "curl -u ", "--key-", "a_", "password "]
+    + ["sk--u-", "-phtpasswd -b ", "a1Bz" + "_" * 99 + "x9Qk "]
     + [line + "\n" for line in key_block()[::6]],
 )
 def test_repetitive_text_is_masked_to_its_end(unit):

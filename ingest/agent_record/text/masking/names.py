@@ -23,18 +23,18 @@ _CLAIMS = {
     r"secret_id$": Claim.PASSWORD,
     rf"_(?:{_ABOUT_ONE})$|(?:^|_)(?:{_OTHER_KEY})_keys?$": Claim.NOTHING,
     r"(?:^|_)(?:is|has|no|ask|first|last|next|max|per|unexpected|[eb]os|pad)_[a-z]+$": Claim.MAYBE,
-    rf"(?:{_PASSWORD})(?:_key\w*)?$|^psk$": Claim.PASSWORD,
+    rf"(?:{_PASSWORD})(?:_key\w*)?$|^psk$|mnemonic$": Claim.PASSWORD,
     r"^(?:pass|pwd?)$": Claim.MAYBE_PASSWORD,
     rf"token$|(?:{_KIND_OF_KEY})_?key$": Claim.TOKEN,
     rf"{_PASSWORD}|token|apikey|(?:^|_)(?:keys?|auth|creds?|credentials?|pat)(?:_|$)": Claim.MAYBE,
 }
-_TELLING_VARIABLE = rf"(?:{_PASSWORD}|token)(?!s)|_(?:key|pat|auth|credentials?)$"
+_TELLING_VARIABLE = rf"(?i)(?:{_PASSWORD}|token)(?!s)|_(?:key|pat|auth|credentials?)$"
 
-_STEM = r"(?:key|token|secret|pass|pw|psk|auth|cred|_pat)"
+_STEM = r"(?:key|token|secret|pass|pw|psk|mnemonic|auth|cred|_pat)"
 _CLOSER = r"""[\\"'`\]*]*"""
 _TELLING = (
     rf"(?:token|secret(?:.?id|.?key\w*)?|pass(?:_?wo?r?d|phrase|code)|(?-i:[pP]ass|\wPASS)|pwd?|psk"
-    rf"|(?:{_KIND_OF_KEY}).?key|(?-i:KEY|_PAT|_AUTH|CREDENTIALS?|(?:TOKEN|SECRET|PASSWORD|KEY)_\w+))"
+    rf"|mnemonic|(?:{_KIND_OF_KEY}).?key|(?-i:KEY|_PAT|_AUTH|CREDENTIALS?|(?:TOKEN|SECRET|PASSWORD|KEY)_\w+))"
 )
 _UNLIKE_A_WORD = (
     r"[\w+/!@#$%^&*~.-]*(?:[a-z]\d|\d[a-z]|[a-z][!@#$%^&*-]\d|secret[a-z]|(?-i:[a-z][A-Z]{2}[a-z]))"
@@ -43,7 +43,7 @@ NAME_CUES = [
     rf"{_TELLING}{_CLOSER}(?:[ \t]*[:?!]?[:=]|%3d|>\w|,?(?:\s|\\n)*{_CLOSER}value)|\bPASS=",
     rf"""{_STEM}[\w-]*(?:[\s\\"'`*:=,()|?>\[\]]|\\n|\s- | is | was | to )+{_UNLIKE_A_WORD}\w*\W""",
     r"""passw(?:or)?d(?: is| to)?:? \\*["'`]|-[a-z]*(?:key|token|secret|pass\w*)(?: |["'],)""",
-    r"passw(?:or)?d for ",
+    r"passw(?:or)?d (?:for|is|was|to) ",
 ]
 
 _LAST_NAME = rf"(?is).*{_STEM}[\w-]*+(?=.)"
@@ -57,7 +57,7 @@ _SIGN = rf"""(?xi){_CLOSER}+
       | [\ \t]*+(?:(?P<compared>[!=]==?)|=>|[:?]?=|:(?!:))(?:\*\*(?=\ ))?[\ \t]*+
       | %3d | (?<!")>(?=[^<>\s]{{1,999}}</)  # in a URL, in XML
       | (?P<spoken> (?:\ for\ [\w.@-]{{1,40}})?(?:\ is|\ was|\ to|\ \|)?
-                    (?::\s++|\ ++(?:\\\n\s*+)?)(?![-|>&]) ) )
+                    (?::\s++|\ ++(?:\\\n\s*+)?)(?!--|[-|>&]+[a-z]*\b(?!\S)|[|>&]+\s) ) )
 """
 
 
@@ -86,15 +86,14 @@ def named_value(text: str, at: int) -> Span | None:
         claim = claim if claim == Claim.PASSWORD else Claim.MAYBE
     elif sign["doubtful"] or (before.endswith("/") and sign[0] != "="):
         claim = Claim.MAYBE
-    elif claim >= Claim.TOKEN and name.isupper():
+    elif name.isupper() and claim >= Claim.TOKEN:
         claim = Claim.CERTAIN if sign[0] == "=" else Claim.PASSWORD
+    elif name.isupper() and " =" not in sign[0] and compiled(_TELLING_VARIABLE).search(name):
+        claim = Claim.CERTAIN if sign[0] == "=" else Claim.TOKEN  # the environment means it
     return secret_at(text, sign.end(), claim, before, sign[0])
 
 
 @lru_cache(maxsize=4096)
 def _claim_of(name: str) -> Claim:
     snake = "_".join(compiled(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+").findall(name)).lower()
-    claim = next((_CLAIMS[form] for form in _CLAIMS if compiled(form).search(snake)), Claim.NOTHING)
-    if claim == Claim.MAYBE and name.isupper() and compiled(_TELLING_VARIABLE).search(snake):
-        return Claim.TOKEN  # an environment variable means what it says
-    return claim
+    return next((_CLAIMS[form] for form in _CLAIMS if compiled(form).search(snake)), Claim.NOTHING)

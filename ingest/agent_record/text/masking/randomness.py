@@ -30,26 +30,27 @@ RANDOM_WORD_CUES = [
     rf"""(?:{_LOUDEST})\W(?:.*[ :="'])?\w*(?-i:{_LESS_ODD}){_TO_ITS_END}""",
 ]
 
-_SHORT, _LONG = 10, 24
-_NEAR = 160
+_SHORT, _ALONE, _LONG = 10, 12, 24
+_NEAR = 120
 _READABLE = 0.65  # of a name, at least this share reads as words
 _LONGEST_JUDGED = 256
 _START = rf"(?a){WORD_START}(?:-p|(?<=:)//)?+(?<!-(?=p))"  # `-p` is an option, `//` a URL's
-_LONG_WORD = rf"{_START}([\w+/][\w+/.~-]{{{_LONG - 2},}}[\w+/-]=?=?)"
+_LONG_WORD = rf"[\w+/][\w+/.~-]{{{_LONG - 2},}}[\w+/-]=?=?"
+_PLAIN_WORD = rf"(?<![{_MARKS}])[A-Za-z\d]{{{_ALONE},}}+(?![_+/-]|\.\w|\()=?=?"
+_WORD_OF_ITS_OWN = rf"{_START}({_LONG_WORD}|{_PLAIN_WORD})"  # needs no topic
 _SHORT_WORD = rf"{_START}([\w+!@#$%^&*][\w{_MARKS}]{{{_SHORT - 2},}}[\w+!@#$%^&*]=?=?)"
-_TOPIC = r"""(?xi)
-    pass(?:w|phrase|code|\b) | \bpwd?\b | secret | token(?![si]) | credential | \bcreds\b | psk\b
-    | log[ -]?[io]n | sign[ -]?in | auth(?!or) | (?:\b|api|_)key\b | unlock | [de][en]crypt\b
-    | \b(?:user(?:name)?|admin|root|account|wi-?fi|vault|bearer|setuser)\b(?![/.])
+_TOPIC = r"""(?xa)
+    pass(?:w|phrase|code|\b) | pwd?\b | psk\b | secret | token(?![si]) | cred(?:ential|s\b)
+    | key\b | log[ -]?[io]n | sign[ -]?in | auth(?!or) | unlock | encrypt\b | decrypt\b
+    | wi-?fi | bearer | user(?:name)?[ :=] | admin[ :] | root[ :] | account[ ] | vault[ ] | setuser
 """
-_AFTER_OPTION = r"""(?: -[A-Za-z] | /[A-Za-z]:)["']?\Z"""
 
 _PUBLIC = r"""(?x)
     (?:(?:srv)?toolu|call|msg|req|resp|rs|fc|ctc|ws|run|thread|asst|file|chatcmpl|sha\d+|pk  # ids
       |cus|sub|price|prod|prj|dpl|acct|evt|org|user|team|session|cse|[A-Z]+(?=_[kl][A-z]D))[_-]
-    | (?:[A-Za-z_]+[-_.])*(?:[0-9a-f-]+|[0-9A-F-]+|0x[0-9a-fA-F]+)(?![\w+/!@#$%^&*~-])  # hashes
+    | (?:[A-Za-z]*+[-_.])*(?:[0-9a-f-]+|[0-9A-F-]+|0x[0-9a-fA-F]+)(?![\w+/!@#$%^&*~-])  # hashes
     | Qm\w{44} | 12D3Koo | AAAA[BCE]3Nza | AAAAE2Vj  # of IPFS; SSH's public keys
-    | (?:\S*[/.])?(?:[a-z_-]{3,}|Users)/ | [.~]{1,2}/ | tmp\. | \S*\.[a-z]{1,5}(?![\w+-])  # paths
+    | (?:\S*[/.])?(?:[a-z_-]{3,}|Users)/ | [.~]{1,2}/ | tmp\. | \S*\.[a-z]{1,5}(?!\.?[\w+-])  # paths
     | \S*?(?:[a-z]{3,}-){3} | \$[A-Z_\d]+\b  # names and variables
     | \S*\d{4}-?\d\d-?\d\dT | \S*v\d+\.\d+\.\d  # times and versions
 """
@@ -75,11 +76,14 @@ _RARE_PAIR = "(?i)" + "|".join(f"{pair[0]}[{pair[2:]}]" for pair in _SELDOM_AFTE
 @lru_cache(maxsize=4096)
 def is_random(word: str) -> bool:
     """Whether it mixes kinds of character, and does not read as words."""
-    is_mixed = word != word.lower() and word != word.upper()
-    if " " in word or not (is_mixed or compiled(r"[A-Za-z]\d|\d[A-Za-z]").search(word)):
+    if " " in word or not (_is_mixed(word) or compiled(r"[A-Za-z]\d|\d[A-Za-z]").search(word)):
         return False
     parts = compiled(_PART).findall(word)
     return sum(map(_readable_length, parts)) < _READABLE * len("".join(parts))
+
+
+def _is_mixed(word: str) -> bool:
+    return word.lower() != word != word.upper()
 
 
 @lru_cache(maxsize=4096)
@@ -92,15 +96,15 @@ def _readable_length(part: str) -> int:
 
 
 def random_word(text: str, at: int) -> Span | None:
-    """The word that ends before `at`, if it is random, and either long or near talk of secrets."""
+    """The word that ends before `at`, if it is random, and long, alone or near talk of secrets."""
     start = end = at - 1
     while start and text[start - 1] in _CHARACTERS:
         window = text[max(0, start - 64) : start]
         start -= len(window) - len(window.rstrip(_CHARACTERS))
     if end - start < _SHORT or not is_random(text[max(start, end - _LONGEST_JUDGED) : end]):
         return None
-    word = compiled(_LONG_WORD).search(text, start, end + 2)
-    if not word or word[1] in (word[1].lower(), word[1].upper()):
+    word = compiled(_WORD_OF_ITS_OWN).search(text, start, end + 2)
+    if not word or not _is_mixed(word[1]):
         word = compiled(_SHORT_WORD).search(text, start, end + 2)
         if not word or not _is_announced(text, word):
             return None
@@ -111,11 +115,7 @@ def _is_announced(text: str, word: re.Match[str]) -> bool:
     start, end = word.span(1)
     before = text[max(0, start - _NEAR) : start].removesuffix("\n").rpartition("\n")[2]
     after = text[end : end + _NEAR].partition("\n")[0]
-    is_mixed = word[1].isalnum() and not (word[1].islower() or word[1].isupper())
-    return bool(
-        compiled(_TOPIC).search(f"{before} {after}")
-        or (is_mixed and compiled(_AFTER_OPTION).search(before[-5:]))
-    )
+    return bool(compiled(_TOPIC).search(f"{before} {after}".lower()))
 
 
 def _is_public(text: str, start: int, end: int) -> bool:

@@ -14,7 +14,7 @@ GENERAL = [
     Rule("(?-i)PRIVATE KEY", private_key),
 ]
 
-_NOT_WORDS = r"(?!(?:[a-z]{1,15}\d{0,4}[_-]){2}[a-z]{2}|[a-z_-]*+(?![\w+/]))"
+_NOT_WORDS = r"(?!(?:[a-z]{1,15}\d{0,4}[_-]){2}[a-z]{2}|[a-z_-]{0,60}+(?![\w+/]))"
 _NOT_A_NAME = r"(?![A-Z]?[a-z]{3,}+(?:[A-Z][a-z]++)++\b)"
 
 # Many would also pass for long and random, but must not depend on that.
@@ -36,11 +36,12 @@ PROVIDERS = [
         rf"(?a){_NOT_WORDS}(?=[\w+/=.$-]{{20}})[\w+/=$-]++(?:\.[\w-]{{16,}}+)*+",
     ),
     *keys(  # prefixes that could start any name, so an unbroken run has to follow
-        "hf_ npm_ gsk_ r8_ sk_ sbp_ sbp_v0_ fw_ pcsk_ nfp_ rnd_ ntn_ secret_ lin_api_ lin_oauth_"
+        "hf_ npm_ gsk_ r8_ sk_ sbp_ sbp_v0_ sbp_oauth_ fw_ pcsk_ nfp_ rnd_ ntn_ secret_ lin_api_ lin_oauth_"
         " dop_v1_ doo_v1_ dor_v1_ rubygems_ shpat_ shpca_ shppa_ shpss_ lsv2_pt_ lsv2_sk_ ls__"
         " glsa_ glc_ sntrys_ sntryu_ vcp_ vck_ api_org_ napi_ bkua_ bkaa_ sqa_ sqp_ squ_ xai- tvly-"
         " tvly-dev- csk- fc- pul- key- xkeysib- xsmtpsib- PMAK- API- api- dapi pnu_ phx_ p8e-"
-        " ico- jina_ apify_api_ oy2 e2b_ EZAK EZTK live_ pk1_ sk1_ hcaik_",
+        " ico- jina_ apify_api_ oy2 e2b_ EZAK EZTK"
+        " live_ pk1_ sk1_ hcaik_ tok_",
         rf"(?a){_NOT_A_NAME}[A-Za-z0-9]{{24,}}+[\w+/=-]*+",
     ),
     *keys(  # an AWS key's id, and the secret that often stands beside it with no name
@@ -56,12 +57,12 @@ PROVIDERS = [
     around(r"\.atlasv1\.", r"([A-Za-z0-9]{14}\.atlasv1\.[\w=-]{40,})"),  # Terraform
 ]
 
-_GIVEN = r"""[\\"'\]]{0,8} ?[:=,]>?[ \t]{0,8}[\\"'`]{0,8}"""
+_GIVEN = r"""[\\"'\]]{0,8} ?(?:[:=]>?|(?<=["']),)[ \t]{0,8}[\\"'`]{0,8}"""
 _CREDENTIAL = r"(?P<secret>[\w.~+/=:|%-]{3,}+)(?!\()"
 _SCHEME = r"(?:bearer|basic|token|bot|api-?key|key|negotiate|ntlm|ssws) ++(?!auth|header|scheme|\.)"
 _COOKIES = r"""(?=[\w.-]{1,80}=[^\s$])(?P<secret>(?:[^\n"'\\]|(?<==)"[^\s"]*")+)"""
 _NO_PORT = r"""(?!\d{1,5}(?:[\\/?"',]|#(?![^\s/]{1,99}@)))"""
-_UP_TO_HOST = r"""(?P<secret>[^\s/"]{1,2000}(?=@[\w-]{1,63}[.:])|[^\s"]{1,200})@(?!sha256:)"""
+_UP_TO_HOST = r"""(?P<secret>[^\s/"]{1,300}(?=@[\w-]{1,63}[.:])|[^\s"]{1,200})@(?!sha256:)"""
 
 HTTP = [
     after("authorization", rf"{_GIVEN}{_SCHEME}{_CREDENTIAL}"),
@@ -73,7 +74,7 @@ HTTP = [
     around(r"://[\w-]+@", r"://(?=[a-z_-]{0,40}\d)([\w-]{20,})@"),  # scheme://token@host
     around(r"@tcp\(", r":([^\s:]{1,100})@tcp\("),  # Go's user:password@tcp(host)
     after(r"hooks\.slack\.com/|/api/webhooks/|webhookb2/", r"\w+/(?P<secret>[\w/@-]{20,})"),
-    after(r"[?&]sig=|signature=|[?&]code=", r"(?P<secret>[\w%+/=-]{16,})", Claim.MAYBE),
+    after(r"[?&]sig=|signature=|[?&](?:code|appid)=", r"(?P<secret>[\w%+/=-]{16,})", Claim.MAYBE),
 ]
 
 _USER = r"""\\?(?P<quote>["'])?[\w.@\\$+-]{0,100}"""
@@ -95,10 +96,10 @@ COMMANDS = [
     option("curl ", r"(?:-b|--cookie) (?=\S{1,80}=)"),
     option("mysql|mariadb|7za? |rar ", "-p(?! )"),
     option(r"sshpass |login |mongo|cqlsh |cypher-shell |-keychain |useradd |usermod ", "-p[ =]?+"),
-    option("sqlcmd |bcp |zip |ipmitool |mosquitto_|ssh-keygen |security import", "-P ?+"),
+    option("sqlcmd |bcp |(?-i:zip) |ipmitool |mosquitto_|ssh-keygen |security import", "-P ?+"),
     option("ldap|-generic-password|-internet-password", "-w "),
     option("ssh-keygen ", "-N "),
-    option("nuget push ", "-k "),
+    option("nuget push |codecov ", "-[kt] "),
     option("secrets set ", r"\w+="),
     option("redis-cli |valkey-cli ", r"(?:-a|(?i:auth|requirepass)(?: \w+(?= [^\s|&;]))?) "),
     option("openssl ", "(?:-[kK] |pass:)"),
@@ -106,12 +107,13 @@ COMMANDS = [
     option("snmp", "-[cAX] "),
     option("smbclient |rpcclient |lftp ", rf"-[uU] ?{_USER}[%,]{_THEIR_PASSWORD}"),
     option("sqlplus |expdp |impdp |rman ", rf"{_USER}(?<=\w)/(?P<secret>[^\s@]+)"),
-    option("htpasswd ", r"(?:-\w*n\w*b\w* |-\w*b\w*n\w* |-\w*b\w* (?:-\w+ )*\S+ )\S+ "),
+    option("htpasswd ", r"(?:-\w*n\w*b\w* |-\w*b\w*n\w* |-\w*b\w* (?:-\w+ ){0,4}\S+ )\S+ "),
     option("secret set |secrets? create |put-parameter ", "(?:-b|--body|--value)[ =]"),
     after("add_user |change_password |wpa_passphrase |net user ", r"\S{1,80} (?![/*])"),
     after("-setairportnetwork ", r"""\w+ (?:"[^"\n]{1,80}"|\S{1,80}) """),
     after("vault login |ConvertTo-SecureString ", "(?:-String )?+(?!-)", Claim.MAYBE_PASSWORD),
-    after("(?:-stdin|with-token|passwd) <<<", " ?"),
+    around(r"(?:login|auth|auth init)(?: -t)?[ =][0-9a-f]{8}", r"[ =]([0-9a-f-]{32,64})(?!\S)"),
+    option("-stdin|with-token|passwd|sudo -S", "<<< ?"),
     around(rf"\| *[^|\n;&]*(?:{_TAKES_A_SECRET})", _ECHOED),
 ]
 

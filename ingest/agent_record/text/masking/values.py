@@ -36,6 +36,7 @@ _BARE = r"""(?x)
       | \\(?![\\"'\n]|[rn](?![a-z0-9]))\ ? )++
 """
 _REST_OF_PHRASE = r"(?: (?!#)\S++){0,12}+(?=\r?\n|\Z| +#)"
+_PROSE = r" ?[a-z]+ [a-z-]+ "
 _LONGEST_JUDGED = 128  # only a value that is masked is read to its end, and so only once
 _CLOSING = ",;.:)]}"
 
@@ -43,9 +44,9 @@ _NO_SECRET = r"""(?x)
     (?i:(?:bearer|basic|token)\ )?
     (?: \[m?a?s?k?e?d?\W* | \[masked\].*  # a mask, even one cut short
       | \$\((?:[a-z<][a-z\d_./-]*(?:[\ )].*)?|\W\ .*)  # references
-      | \$\{(?!\w*:[-=][^}$])(?:[\w.]+[}:(\[\ \#%].*|[\w.]*|\{.*)
+      | \$\{(?!\w*:[-=][^}$])(?:[\w.]+(?:[}:(\[\ ]|[\#%].*\}).*|[\w.]*|\{.*)
       | \$(?:[A-Z_][A-Z\d_]*|\d|env:\w+|[a-z_]*(?i:key|token|secret|pass|pw|auth)[a-z_]*)
-      | [\#%]?\{[A-Za-z_.\[\]()]*\} | \{\{[\ .a-z].* | %[A-Z_]+% | %[svq]
+      | [\#%]?\{[A-Za-z_.\[\]()]*\} | \{\{(?:[\ .].*|[a-z_.]+(?:\}\}.*)?) | %[A-Z_]+% | %[svq]
       | <[A-Za-z_\ .-]*> | <[a-z_-]+ | [\W_]{0,3} | [*.•…xX_\#-]+ | (?i:\W?redacted\W?)  # blanks
       | [\w-]{0,12}(?:\.\.\.|…) | [a-z]{2,4}(?:-[a-z]{2,4})?[_-] | \w{1,8}[_.-][xX]{3,}
       | (?i:your)[_-][A-Za-z_-]+ )
@@ -64,13 +65,16 @@ _EXPRESSION = r"""(?x)
     | [&*!+]?[a-z]\w*+(?:(?:[?!]?\.|::)[A-Za-z_]\w*+)++!?[,;)}]*
 """
 _VARIABLE = r"""(?x)
-    (?!my|super|top)\w*(?i:key|token|secret|pass(?:word)?) | [A-Za-z][a-z\d]+(?:[A-Z][a-z\d]+)+
+    (?!my|super|top)\w*(?i:key|token|secret|pass(?:word)?)
+    | [A-Za-z]{1,5}?[a-z\d]+(?:[A-Z][a-z]+\d*)+
 """
+_SNAKE_CASE = r"[a-z]*(?:_[a-z]+)+|pwd|passwd"
 _MADE_UP = r"""(?x)
     (?=.*[A-Za-z])(?=.*\d)(?!.*[A-Z][a-z]{2,}[A-Z][a-z]{2}|.*\w[_.:/-]\w+[_.:/-]|v?\d+[.:]|0x)
     [^\s()\[\]{}<>]{8,}
     | [a-z]*(?:[a-z]secret|secret[a-z]{2})[a-z]*
 """
+_NO_PLAIN_WORD = r"[A-Za-z].*[\d!@#$%^&]|[\d!@#$%^&].*[A-Za-z]"
 _HASH_IN_NAME = r"(?:[A-Za-z.]{1,15}\d{0,4}[_.:/-]+){2}|v\d:"
 
 
@@ -80,7 +84,7 @@ def secret_at(text: str, at: int, claim: Claim, before: str = "", sign: str = "=
         value, quote = quoted["value"][:_LONGEST_JUDGED], quoted["quote"]
         # As in input("Password: "), the quote may close the string that the name is in.
         is_closing = value[:1] in " ),;]}+\n" and quote not in sign and before.count(quote) % 2
-        is_prose = " " in value and (claim == Claim.TOKEN or quote == "`") and value.islower()
+        is_prose = (claim == Claim.TOKEN or quote == "`") and compiled(_PROSE).match(value)
         if (is_closing and not is_random(value)) or is_prose or not is_secret(value, claim):
             return None
         start, end = quoted.span("value")
@@ -93,6 +97,9 @@ def secret_at(text: str, at: int, claim: Claim, before: str = "", sign: str = "=
     value = bare[0].rstrip(_CLOSING)
     end = at + len(value)
     if not is_secret(value, claim) or _is_code_or_prose(bare[0], claim, sign, text[end : end + 2]):
+        return None
+    is_statement = "=" in sign and claim < Claim.CERTAIN and before.lstrip("+-").startswith("    ")
+    if is_statement and compiled(_SNAKE_CASE).fullmatch(value):
         return None
     if len(bare[0]) == _LONGEST_JUDGED:
         return (compiled(_BARE).match(text, at) or bare).span()
@@ -117,13 +124,13 @@ def _is_code_or_prose(word: str, claim: Claim, sign: str, after: str) -> bool:
     if claim == Claim.CERTAIN:
         return False
     is_spaced = " =" in sign or " :=" in sign
-    is_noise = len(value) >= 10 and is_random(value)
+    is_noise = len(value) >= 8 and is_random(value)
     if compiled(_EXPRESSION).fullmatch(word) and (is_spaced or not is_noise):
         return True
     if claim == Claim.MAYBE or is_noise:
         return False
     if claim == Claim.MAYBE_PASSWORD:
-        return len(value) < 6 or not compiled(r"[A-Za-z].*[\d!@#$%^&]|\d.*[A-Za-z]").search(value)
+        return len(value) < 6 or not compiled(_NO_PLAIN_WORD).search(value)
     is_in_code = is_spaced or after.startswith((",", ")", "}", " }")) or sign + after[:1] == ": ;"
     if is_in_code and compiled(_VARIABLE).fullmatch(value):
         return True
