@@ -1,5 +1,8 @@
 import gzip
+import shutil
 import socket
+import ssl
+import subprocess
 import sys
 import threading
 import time
@@ -203,3 +206,58 @@ def test_without_the_extra(small, receiver, monkeypatch):
     monkeypatch.setitem(sys.modules, service.__name__, None)
     assert "pip install 'datasette-agent-record[otlp]'" in refusal(*export(small, receiver.url))
     assert len(exported_spans(small)) == 6
+
+
+@pytest.mark.parametrize(("given", "path"), [("", "/"), ("/spans/?team=a", "/spans/?team=a")])
+def test_a_traces_endpoint_is_used_as_it_is(small, receiver, given, path):
+    run("export", "otlp", "--db", small, "--traces-endpoint", receiver.url + given)
+    assert receiver.requests[0][0] == path
+
+
+@pytest.fixture
+def certified(receiver, tmp_path):
+    """Makes the receiver want a client certificate, and gives the variables that satisfy it."""
+    if not shutil.which("openssl"):
+        pytest.skip("Needs openssl to make certificates")
+    for name in ("server", "client"):
+        make = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1"
+        make += f" -subj /CN={name} -addext subjectAltName=IP:127.0.0.1"
+        make += f" -keyout {name}.key -out {name}.pem"
+        subprocess.run(make.split(), cwd=tmp_path, check=True, capture_output=True)
+    lock = "openssl pkey -in client.key -aes128 -passout pass:word -out locked.key"
+    subprocess.run(lock.split(), cwd=tmp_path, check=True)
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH, cafile=tmp_path / "client.pem")
+    context.load_cert_chain(tmp_path / "server.pem", tmp_path / "server.key")
+    context.verify_mode = ssl.CERT_REQUIRED
+    receiver.socket = context.wrap_socket(receiver.socket, server_side=True)
+    receiver.url = receiver.url.replace("http:", "https:")
+
+    def variables(**changed):
+        files = {"CERTIFICATE": "server.pem", "CLIENT_CERTIFICATE": "client.pem"}
+        files |= {"CLIENT_KEY": "client.key", **changed}
+        return {f"OTEL_EXPORTER_OTLP_{k}": v and str(tmp_path / v) for k, v in files.items()}
+
+    return variables
+
+
+def test_a_client_certificate_is_shown_to_a_receiver_that_wants_one(small, receiver, certified):
+    run(*export(small, receiver.url), env=certified())
+    for_traces = certified(CLIENT_KEY="server.key", TRACES_CLIENT_KEY="client.key")
+    run(*export(small, receiver.url), env=for_traces)
+    assert [len(spans) for _, _, spans in receiver.requests] == [6, 6]
+
+
+@pytest.mark.parametrize(
+    ("changed", "said"),
+    [
+        ({"CERTIFICATE": ""}, "set OTEL_EXPORTER_OTLP_CERTIFICATE"),
+        ({"CERTIFICATE": "server.key"}, "no certificate that can be read"),
+        ({"CLIENT_CERTIFICATE": "", "CLIENT_KEY": ""}, "If it wants a client certificate"),
+        ({"CLIENT_KEY": "gone.key"}, "OTEL_EXPORTER_OTLP_CLIENT_KEY names no file"),
+        ({"CLIENT_KEY": "server.key"}, "do not name a certificate and its key"),
+        ({"CLIENT_KEY": "locked.key"}, "no passphrase"),
+    ],
+)
+def test_a_wrong_certificate_is_named(small, receiver, certified, waits, changed, said):
+    assert said in refusal(*export(small, receiver.url), env=certified(**changed))
+    assert receiver.requests == []

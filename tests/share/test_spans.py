@@ -30,6 +30,7 @@ def test_attributes_follow_the_genai_conventions(small):
         "gen_ai.conversation.id": rows(small, "select root from sessions")[0][0],
         "gen_ai.usage.input_tokens": 363,
         "gen_ai.usage.cache_read.input_tokens": 300,
+        "gen_ai.usage.cache_write.input_tokens": 60,
         "gen_ai.usage.cache_creation.input_tokens": 60,
         "gen_ai.usage.output_tokens": 30,
         "agent_record.task_calls": 3,

@@ -22,6 +22,7 @@ def command() -> None:
 @command.command("otlp")
 @click.argument("prefix", required=False)
 @click.option("--endpoint", metavar="URL", help="An OTLP/HTTP receiver, as http://localhost:4318.")
+@click.option("--traces-endpoint", metavar="URL", help="The same, with its whole path given.")
 @click.option(
     "-o",
     "--output",
@@ -32,7 +33,12 @@ def command() -> None:
 @sharing_options
 @db_option
 def otlp(
-    prefix: str | None, endpoint: str | None, output: Path | None, sharing: Sharing, db: Path
+    prefix: str | None,
+    endpoint: str | None,
+    traces_endpoint: str | None,
+    output: Path | None,
+    sharing: Sharing,
+    db: Path,
 ) -> None:
     """Export each task as an OpenTelemetry trace, and each step as a span.
 
@@ -41,13 +47,13 @@ def otlp(
     """
     if prefix is not None:
         sharing = sharing.with_session(prefix)
-    if endpoint is not None and output is None:
-        summary = _send(db, sharing, endpoint)
-    elif output is not None and endpoint is None:
-        summary = _write(db, sharing, output)
-    else:
+    if [endpoint, traces_endpoint, output].count(None) != 2:
         cause = "The export needs exactly one destination."
         raise UserError("no_destination", cause, "Give either --endpoint URL or -o FILE.")
+    if output is None:
+        summary = _send(db, sharing, endpoint or traces_endpoint or "", is_base=bool(endpoint))
+    else:
+        summary = _write(db, sharing, output)
     summary += f"\nThey hold {HOLDS[sharing.text]}."
     click.echo(printable(summary), err=output == Path("-"))
 
@@ -78,7 +84,7 @@ def _write(db: Path, sharing: Sharing, output: Path) -> str:
     return f"Wrote {written} to {output}."
 
 
-def _send(db: Path, sharing: Sharing, endpoint: str) -> str:
+def _send(db: Path, sharing: Sharing, endpoint: str, *, is_base: bool) -> str:
     try:
         from agent_record.share.otlp.receiver import Receiver
     except ModuleNotFoundError:
@@ -86,7 +92,7 @@ def _send(db: Path, sharing: Sharing, endpoint: str) -> str:
         fix = "Run `pip install 'datasette-agent-record[otlp]'`, or write a file with -o."
         raise UserError("missing_extra", cause, fix) from None
 
-    receiver = Receiver(endpoint)
+    receiver = Receiver(endpoint, is_base=is_base)
     sent = _export(db, sharing, receiver.send)
     said = "".join(f"\nIt said: {message}" for message in list(receiver.messages)[:5])
     if receiver.rejected:

@@ -4,6 +4,7 @@ import gzip
 import os
 import random
 import re
+import ssl
 import time
 from contextlib import suppress
 from email.message import Message
@@ -12,12 +13,13 @@ from http.client import HTTPException
 from itertools import count
 from typing import NamedTuple
 from urllib import request
+from urllib.error import URLError
 from urllib.parse import urlsplit
 
 from agent_record import __version__
 from agent_record.errors import UserError
 from agent_record.share.otlp import protobuf
-from agent_record.share.otlp.environment import exporter_variable, pairs
+from agent_record.share.otlp.environment import exporter_variable, pairs, tls_context
 from agent_record.share.otlp.spans import Span
 
 PATH = "/v1/traces"
@@ -27,7 +29,13 @@ ATTEMPTS = 6
 CONNECTION_ATTEMPTS = 3
 LONGEST_WAIT = 120
 _CREDENTIALS = "Give credentials in OTEL_EXPORTER_OTLP_HEADERS, as authorization=Bearer%20TOKEN."
-_ADDRESS = "Check that --endpoint is the receiver's OTLP/HTTP address, usually on port 4318."
+_ADDRESS = "Check that the endpoint is the receiver's OTLP/HTTP address, usually on port 4318."
+_TRUST = "If a private authority signed its certificate, set OTEL_EXPORTER_OTLP_CERTIFICATE."
+_IDENTITY = (
+    "If it wants a client certificate, set OTEL_EXPORTER_OTLP_CLIENT_CERTIFICATE"
+    " and OTEL_EXPORTER_OTLP_CLIENT_KEY."
+)
+_HUNG_UP = (ssl.SSLError, ConnectionResetError, BrokenPipeError)
 _FIXES = {401: _CREDENTIALS, 403: _CREDENTIALS, 404: _ADDRESS, 405: _ADDRESS, 415: _ADDRESS}
 _AGAIN = "Put that right at the receiver, and run the command again: the spans keep their ids."
 
@@ -39,8 +47,8 @@ class Answer(NamedTuple):
 
 
 class Receiver:
-    def __init__(self, endpoint: str) -> None:
-        self.url = _traces_url(endpoint)
+    def __init__(self, endpoint: str, *, is_base: bool) -> None:
+        self.url = _traces_url(endpoint, is_base)
         self.name = self.url.partition("?")[0]
         self.accepted = self.rejected = 0
         self.messages: dict[str, None] = {}  # what it said of spans that it rejected or took
@@ -52,8 +60,12 @@ class Receiver:
             self._headers["Content-Encoding"] = "gzip"
         # With no handler for redirects, neither spans nor credentials go anywhere else.
         self._opener = request.OpenerDirector()
-        for handler in (request.ProxyHandler, request.HTTPHandler, request.HTTPSHandler):
-            self._opener.add_handler(handler())
+        self._opener.add_handler(request.ProxyHandler())
+        self._opener.add_handler(request.HTTPHandler())
+        self._is_secure = self.url.startswith("https:")
+        self._opener.add_handler(
+            request.HTTPSHandler(context=tls_context() if self._is_secure else None)
+        )
 
     def send(self, batch: list[Span]) -> None:
         body = protobuf.encode(batch)
@@ -84,8 +96,7 @@ class Receiver:
                 answer = self._post(body)
             except (OSError, HTTPException) as error:
                 if attempt >= CONNECTION_ATTEMPTS:
-                    cause = f"could not be reached: {_excerpt(getattr(error, 'reason', error))}"
-                    raise self._error("receiver_unreachable", cause, _ADDRESS) from None
+                    raise self._unreachable(error) from None
             else:
                 asked = _retry_after(answer.headers.get("Retry-After", ""))
                 wait = wait if asked is None else asked
@@ -98,6 +109,15 @@ class Receiver:
         with self._opener.open(posting, timeout=self._timeout) as response:
             return Answer(response.status, response.headers, response.read(1 << 20))
 
+    def _unreachable(self, error: Exception) -> UserError:
+        reason = error.reason if isinstance(error, URLError) else error
+        fix = _ADDRESS
+        if isinstance(reason, ssl.SSLCertVerificationError):
+            fix = _TRUST
+        elif self._is_secure and isinstance(reason, _HUNG_UP):
+            fix = f"{_ADDRESS} {_IDENTITY}"
+        return self._error("receiver_unreachable", f"could not be reached: {_excerpt(reason)}", fix)
+
     def _error(self, code: str, what: str, fix: str) -> UserError:
         so_far = f"It had accepted {self.accepted:,} spans and rejected {self.rejected:,}."
         cause = f"{self.name} {what.rstrip('.')}."
@@ -106,16 +126,16 @@ class Receiver:
         )
 
 
-def _traces_url(endpoint: str) -> str:
+def _traces_url(endpoint: str, is_base: bool) -> str:
     with suppress(ValueError):
         url = urlsplit(endpoint)
         if url.username is not None:
-            raise UserError("bad_endpoint", "--endpoint has credentials in it.", _CREDENTIALS)
+            raise UserError("bad_endpoint", "The endpoint has credentials in it.", _CREDENTIALS)
         is_plain = re.fullmatch("[!-~]+", endpoint) and (url.hostname or "").encode("idna")
         if is_plain and url.scheme in ("http", "https") and url.port != 0:
-            path = url.path.rstrip("/").removesuffix(PATH) + PATH
+            path = url.path.rstrip("/").removesuffix(PATH) + PATH if is_base else url.path or "/"
             return url._replace(path=path, fragment="").geturl()
-    cause = "--endpoint is not an http or https URL."
+    cause = "The endpoint is not an http or https URL."
     raise UserError("bad_endpoint", cause, "Write it as http://localhost:4318.")
 
 

@@ -150,6 +150,8 @@ def _agent_attributes(step: StepRow, name: str) -> Attributes:
         "gen_ai.request.model": step.model,
         "gen_ai.usage.input_tokens": None if inputs == [None] * 3 else sum(filter(None, inputs)),
         "gen_ai.usage.cache_read.input_tokens": step.cache_read_tokens,
+        "gen_ai.usage.cache_write.input_tokens": step.cache_write_tokens,
+        # Its name before the conventions changed, and the only one that many receivers know.
         "gen_ai.usage.cache_creation.input_tokens": step.cache_write_tokens,
         "gen_ai.usage.output_tokens": step.output_tokens,
     }
