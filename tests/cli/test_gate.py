@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -9,8 +10,9 @@ from pathlib import Path
 
 import pytest
 
+from agent_record.gate.hook import for_windows
 from agent_record.times import to_iso
-from tests.support import ClaudeSession, ingest_home, rows
+from tests.support import ClaudeSession, ingest_home, rows, run
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="The hooks here are shell scripts")
 
@@ -35,7 +37,7 @@ def says(**answer):
 
 
 def specifically(**answer):
-    return says(hookSpecificOutput=answer)
+    return says(hookSpecificOutput={"hookEventName": "PreToolUse", **answer})
 
 
 @pytest.mark.parametrize(
@@ -44,7 +46,7 @@ def specifically(**answer):
         ("true", "allow", "pass"),
         ("echo Looks fine; echo '[1]' >&2", "allow", "pass"),
         (specifically(permissionDecision="allow"), "allow", "pass"),
-        (says(hookSpecificOutput=[], decision={}), "allow", "pass"),
+        (says(hookSpecificOutput=[], decision={}), "allow", "hook_error"),
         (specifically(permissionDecision="ask"), "allow", "ask"),
         ("exit 1", "allow", "hook_error"),
         ("echo '{\"decision\": '", "allow", "hook_error"),
@@ -53,8 +55,6 @@ def specifically(**answer):
         ("echo Not on main >&2; exit 2", "deny", "Not on main"),
         (specifically(permissionDecision="allow") + "; exit 2", "deny", "blocked"),
         (specifically(permissionDecision="deny", permissionDecisionReason="No"), "deny", "No"),
-        (specifically(decision={"behavior": "deny", "message": "No"}), "deny", "No"),
-        (specifically(action="decline"), "deny", "blocked"),
         (says(decision="block", reason="Tests fail"), "deny", "Tests fail"),
         (says(**{"continue": False, "stopReason": "Enough"}), "deny", "Enough"),
         (r"printf '\377 TOKEN=abc123def456' >&2; exit 2", "deny", "\ufffd TOKEN=[masked]"),
@@ -192,3 +192,50 @@ def test_a_hook_that_only_a_shell_would_start_still_blocks(home, before):
     hook.chmod(0o755)
     assert subprocess.run([*GATE, "g", "--", *before, hook], input=INPUT).returncode == 2
     assert [line["decision"] for line in logged(home / LOG)] == ["deny"]
+
+
+def test_the_gates_of_other_clients_reach_their_sessions(home, tmp_path, monkeypatch):
+    recorded = Path(__file__).parents[1] / "recordings/recorded"
+    for client in ("codex", "grok"):
+        shutil.copytree(max(recorded.glob(f"{client}-*/.{client}")), home / f".{client}")
+    db = ingest_home(home, tmp_path / "record.db")
+    sql = "select client, min(id) from sessions where id != root group by 1 order by 1"
+    (_, codex), (_, grok) = rows(db, sql)
+    monkeypatch.setenv("CLAUDE_PLUGIN_DATA", str(home / ".codex/plugins/data/guard"))
+    agent, _, root = codex.partition("@")
+    event = {"hook_event_name": "PreToolUse", "turn_id": "t", "session_id": root, "agent_id": agent}
+    gate("echo No >&2; exit 2", json.dumps(event).encode())
+    event = {"hookEventName": "pre_tool_use", "sessionId": grok.partition("@")[0]}
+    gate(says(decision="deny", reason="Never"), json.dumps(event).encode())
+    sql = "select subagent, outcome, code from steps where step = 'gate' order by at"
+    assert rows(ingest_home(home, db), sql) == [
+        (codex, "refused", "No"),
+        (grok, "refused", "Never"),
+    ]
+
+
+def test_gates_reach_the_record_when_the_plugins_folder_is_moved(home, tmp_path, monkeypatch):
+    session = ClaudeSession(home).turn("Ship it")
+    data = tmp_path / "moved/data/guard"
+    monkeypatch.setenv("CLAUDE_CODE_PLUGIN_CACHE_DIR", str(tmp_path / "moved"))
+    monkeypatch.setenv("CLAUDE_PLUGIN_DATA", str(data))
+    gate("true", json.dumps({"session_id": session.id}).encode())
+    data.mkdir(parents=True)
+    (data / "events.jsonl").write_text(json.dumps(logged(home / LOG)[0] | {"gate": "own"}) + "\n")
+    (data / "cache.jsonl").write_text('{"other": 1}\n')
+    assert "cache.jsonl" not in run("ingest", "--db", tmp_path / "record.db").output
+    sql = "select gate from steps where step = 'gate' order by gate"
+    assert rows(tmp_path / "record.db", sql) == [("g",), ("own",)]
+
+
+def test_on_windows_a_script_goes_to_git_bash_and_a_program_starts_by_its_path(home, monkeypatch):
+    (hook := home / "my hook.sh").write_text('#!/bin/sh\necho "$A<$1>"; exit 2\n')
+    (program := home / "npx.cmd").touch()
+    for each in (hook, program):
+        each.chmod(0o755)
+    command = for_windows(["A=x y", str(hook), "it's $HOME"])
+    ran = subprocess.run(command, capture_output=True)
+    assert (Path(command[0]).name, ran.returncode, ran.stdout) == ("sh", 2, b"x y<it's $HOME>\n")
+    monkeypatch.setenv("PATH", str(home))
+    assert for_windows(["npx.cmd", "lint"]) == [str(program), "lint"]
+    assert for_windows(["a.ps1", "b"]) == ["powershell", "-NoProfile", "-File", "a.ps1", "b"]

@@ -1,1 +1,1 @@
-"""`agent-record gate`: runs a Claude Code hook, and logs what it decided."""
+"""`agent-record gate`: runs a coding agent's hook, and logs what it decided."""

@@ -1,16 +1,14 @@
-"""Runs a Claude Code hook as if nothing stood in between, and tells what it decided."""
+"""Runs a hook as if nothing stood in between, and keeps what went in and out."""
 
 import errno
-import json
 import os
 import signal
 import subprocess
 from collections.abc import Sequence
 from contextlib import suppress
 from threading import Thread
-from typing import Any, Literal, NamedTuple
+from typing import NamedTuple
 
-_BLOCKING_STATUS = 2
 _INPUT_SECONDS = 1  # to wait for the end of input that the hook did not wait for
 
 
@@ -21,12 +19,9 @@ class HookRun(NamedTuple):
     errors: bytes
 
 
-class Decision(NamedTuple):
-    decision: Literal["allow", "deny"]
-    reason: str
-
-
 def run_hook(command: Sequence[str]) -> HookRun:
+    if os.name == "nt":
+        command = for_windows(command)
     (hook_input, to_hook), (output, hook_output), (errors, hook_errors) = (
         os.pipe() for _ in range(3)
     )
@@ -44,6 +39,23 @@ def run_hook(command: Sequence[str]) -> HookRun:
     for copier, seconds in zip(copiers, (_INPUT_SECONDS, None, None), strict=True):
         copier.join(seconds)
     return HookRun(status, *map(bytes, seen))
+
+
+def for_windows(command: Sequence[str]) -> Sequence[str]:
+    """Windows starts only programs. Clients leave the rest to Git Bash, which reads a #! line."""
+    import shlex
+    from shutil import which
+
+    # By its full path, or else Windows would miss npx.cmd, and take WSL's bash for Git's.
+    program = which(command[0]) or command[0]
+    if program.lower().endswith((".exe", ".com", ".cmd", ".bat")):
+        return [program, *command[1:]]
+    if program.lower().endswith(".ps1"):
+        return [which("pwsh") or "powershell", "-NoProfile", "-File", program, *command[1:]]
+    git_folder = os.path.dirname(os.path.dirname(which("git") or ""))
+    shell = os.environ.get("CLAUDE_CODE_GIT_BASH_PATH") or which("sh")
+    shell = shell or (git_folder and which("sh", path=os.path.join(git_folder, "bin")))
+    return [shell, "-c", f"exec env {shlex.join(command)}"] if shell else command
 
 
 def _wait_for(command: Sequence[str], stdin: int, stdout: int, stderr: int) -> int:
@@ -76,31 +88,3 @@ def _copy(source: int, target: int, kept: bytearray) -> None:
                     chunk = chunk[os.write(target, chunk) :]
     if target > 2:
         os.close(target)
-
-
-def decide(run: HookRun) -> Decision:
-    try:
-        answer = _object(json.loads(run.output.decode(errors="replace")))
-        is_garbled = False
-    except (ValueError, RecursionError):
-        answer, is_garbled = {}, run.output.lstrip().startswith(b"{")
-    specific = _object(answer.get("hookSpecificOutput"))
-    permission, request = specific.get("permissionDecision"), _object(specific.get("decision"))
-    denials = (
-        (permission == "deny", specific.get("permissionDecisionReason")),
-        (request.get("behavior") == "deny", request.get("message")),
-        (answer.get("decision") == "block", answer.get("reason")),
-        (answer.get("continue") is False, answer.get("stopReason")),
-        (specific.get("action") in ("decline", "cancel"), None),
-        (run.status == _BLOCKING_STATUS, run.errors.decode(errors="replace")),
-    )
-    if reasons := [reason for denies, reason in denials if denies]:
-        said = (reason.strip() for reason in reasons if isinstance(reason, str))
-        return Decision("deny", next(filter(None, said), "blocked"))
-    if permission in ("ask", "defer"):
-        return Decision("allow", permission)
-    return Decision("allow", "hook_error" if run.status or is_garbled else "pass")
-
-
-def _object(value: object) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}

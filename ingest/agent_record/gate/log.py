@@ -4,16 +4,15 @@ import json
 import os
 import time
 
-from agent_record.gate.hook import Decision
+from agent_record.gate.clients import CLAUDE, Event
+from agent_record.gate.decision import Decision
+from agent_record.gate.settings import claude_folder
 from agent_record.times import to_iso
 
 _LONGEST_REASON = 500
 
 
-def append(gate: str, hook_input: bytes, decided: Decision) -> None:
-    """Raises if the input names no session, or the log cannot be written."""
-    event = json.loads(hook_input.decode(errors="replace"))
-    cwd = event.get("cwd") or os.getcwd()
+def append(gate: str, event: Event, decided: Decision) -> None:
     reason = decided.reason
     if decided.decision == "deny":  # the hook's own words, which often quote the command
         from agent_record.text.masking import mask
@@ -23,25 +22,27 @@ def append(gate: str, hook_input: bytes, decided: Decision) -> None:
         "v": 1,
         "ts": to_iso(time.time_ns() // 1_000_000),
         "event": "gate",
-        "session": event["session_id"],
-        "agent": event.get("agent_id") or None,
-        "cwd": cwd,
+        "session": event.session,
+        "agent": event.agent,
+        "cwd": event.cwd,
         "gate": gate,
         "decision": decided.decision,
         "reason": reason,
-        "repo": _repository(cwd),
+        "repo": _repository(event.cwd),
     }
-    folder = _folder()
+    folder = _folder(event)
     os.makedirs(folder, mode=0o700, exist_ok=True)
     # One unbuffered write in append mode, so that the lines of hooks that run at once stay whole.
     with open(os.path.join(folder, "events.jsonl"), "ab", buffering=0, opener=_private) as log:
         log.write(f"{json.dumps(line, separators=(',', ':'))}\n".encode())
 
 
-def _folder() -> str:
-    claude = os.path.expanduser(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude")
-    ours = os.path.join(claude, "plugins", "data", "agent-record")
-    return os.environ.get("CLAUDE_PLUGIN_DATA") or ours
+def _folder(event: Event) -> str:
+    """One that ingest reads. Other clients set CLAUDE_PLUGIN_DATA too, to folders of their own,
+    and an ingest on a schedule may not know that Claude Code's plugins were moved."""
+    is_usual = event.client is CLAUDE and not os.environ.get("CLAUDE_CODE_PLUGIN_CACHE_DIR")
+    plugins_own = os.environ.get("CLAUDE_PLUGIN_DATA") if is_usual else None
+    return plugins_own or os.path.join(claude_folder(), "plugins", "data", "agent-record")
 
 
 def _private(path: str, flags: int) -> int:
