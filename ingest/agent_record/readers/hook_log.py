@@ -38,6 +38,7 @@ class Event(msgspec.Struct):
 
 
 TEXT, OPTIONAL_TEXT = (str,), (str, type(None))
+_CODEX_THREAD = r"\w{8}-\w{4}-7\w{3}-\w{4}-\w{12}"  # a subagent of Codex goes by its own id
 COMMON = {"ts": TEXT, "session": TEXT, "agent": OPTIONAL_TEXT, "cwd": OPTIONAL_TEXT}
 FIELDS = {
     "gate": {**COMMON, "gate": TEXT, "reason": OPTIONAL_TEXT, "repo": OPTIONAL_TEXT},
@@ -85,7 +86,7 @@ class HookLogReader(Reader[Event], dict=True):
         occurrence = self.seen.get(content, (at, 0))[1] + 1
         self.seen[content] = at, occurrence
         key, whole_second = f"{content}#{occurrence}{self.log}", "." not in line.ts
-        thread = out.other(f"{line.agent}@{line.session}" if line.agent else line.session)
+        thread = out.other(_thread_id(line))
         if line.event == "gate":
             allowed = line.decision == "allow"
             gate = Gate(key, at, line.gate, allowed, line.reason, line.repo, whole_second)
@@ -100,6 +101,12 @@ class HookLogReader(Reader[Event], dict=True):
         dropped, *kept = by_time[-RECENT_EVENTS - 1 :]
         unsure_until = max(self.unsure_until, self.seen[dropped][0])
         return replace(self, seen={key: self.seen[key] for key in kept}, unsure_until=unsure_until)
+
+
+def _thread_id(line: Event) -> str:
+    if line.agent and not re.fullmatch(_CODEX_THREAD, line.agent):
+        return f"{line.agent}@{line.session}"
+    return str(line.agent or line.session)
 
 
 def _rotated_before(log: Path) -> list[Path]:

@@ -50,7 +50,8 @@ _PUBLIC = r"""(?x)
       |cus|sub|price|prod|prj|dpl|acct|evt|org|user|team|session|cse|[A-Z]+(?=_[kl][A-z]D))[_-]
     | (?:[A-Za-z]*+[-_.])*(?:[0-9a-f-]+|[0-9A-F-]+|0x[0-9a-fA-F]+)(?![\w+/!@#$%^&*~-])  # hashes
     | Qm\w{44} | 12D3Koo | AAAA[BCE]3Nza | AAAAE2Vj  # of IPFS; SSH's public keys
-    | (?:\S*[/.])?(?:[a-z_-]{3,}|Users)/ | [.~]{1,2}/ | tmp\. | \S*\.[a-z]{1,5}(?!\.?[\w+-])  # paths
+    | (?:\S*[/.])?(?:[a-z_-]{3,}|Users)/ | [.~]{1,2}/ | tmp\.  # paths
+    | \S*\.[a-z]{1,5}(?!\.?[\w+-])  # files and hosts
     | \S*?(?:[a-z]{3,}-){3} | \$[A-Z_\d]+\b  # names and variables
     | \S*\d{4}-?\d\d-?\d\dT | \S*v\d+\.\d+\.\d  # times and versions
 """

@@ -36,12 +36,12 @@ PROVIDERS = [
         rf"(?a){_NOT_WORDS}(?=[\w+/=.$-]{{20}})[\w+/=$-]++(?:\.[\w-]{{16,}}+)*+",
     ),
     *keys(  # prefixes that could start any name, so an unbroken run has to follow
-        "hf_ npm_ gsk_ r8_ sk_ sbp_ sbp_v0_ sbp_oauth_ fw_ pcsk_ nfp_ rnd_ ntn_ secret_ lin_api_ lin_oauth_"
+        "hf_ npm_ gsk_ r8_ sk_ sbp_ sbp_v0_ sbp_oauth_ fw_ pcsk_ nfp_ rnd_ ntn_"
         " dop_v1_ doo_v1_ dor_v1_ rubygems_ shpat_ shpca_ shppa_ shpss_ lsv2_pt_ lsv2_sk_ ls__"
         " glsa_ glc_ sntrys_ sntryu_ vcp_ vck_ api_org_ napi_ bkua_ bkaa_ sqa_ sqp_ squ_ xai- tvly-"
         " tvly-dev- csk- fc- pul- key- xkeysib- xsmtpsib- PMAK- API- api- dapi pnu_ phx_ p8e-"
         " ico- jina_ apify_api_ oy2 e2b_ EZAK EZTK"
-        " live_ pk1_ sk1_ hcaik_ tok_",
+        " live_ pk1_ sk1_ hcaik_ tok_ secret_ lin_api_ lin_oauth_",
         rf"(?a){_NOT_A_NAME}[A-Za-z0-9]{{24,}}+[\w+/=-]*+",
     ),
     *keys(  # an AWS key's id, and the secret that often stands beside it with no name
