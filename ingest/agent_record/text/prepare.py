@@ -28,7 +28,8 @@ def prepare_facts(facts: list[AnyFact]) -> None:
     for fact in facts:
         if type(fact) is Call:
             if fact.shell and fact.detail:
-                fact.git, fact.git_nested = git_subcommands(fact.detail)
+                is_powershell = fact.name.lower() == "powershell"
+                fact.git, fact.git_nested = git_subcommands(fact.detail, is_powershell)
         elif type(fact) is Say:
             if not fact.text:
                 continue
