@@ -50,6 +50,7 @@ def transcript_formats() -> list[Format]:
             folder=".claude",
             variable="CLAUDE_CONFIG_DIR",
             places=("plugins/data",),
+            moved_places=moved_hook_logs,
             ignores=_matches(rf"/plugins/data/(?![^/]+/{HOOK_LOG_NAME}$)"),
             finds=_matches(rf"/plugins/data/[^/]+/{HOOK_LOG_NAME}$"),
         ),
@@ -145,6 +146,12 @@ def claude_places(home: Path, environ: Mapping[str, str]) -> Iterator[Path]:
         for account in data.glob("Claude/local-agent-mode-sessions/*/*"):
             folders += sorted([*account.glob("*/.claude"), *account.glob("agent/*/.claude")])
     return filter(os.path.isdir, (folder / "projects" for folder in folders))
+
+
+def moved_hook_logs(_home: Path, environ: Mapping[str, str]) -> Iterator[Path]:
+    if plugins := environ.get("CLAUDE_CODE_PLUGIN_CACHE_DIR"):
+        files = sorted(Path(plugins).expanduser().glob("data/*/events*"))
+        yield from (file for file in files if re.fullmatch(HOOK_LOG_NAME, file.name))
 
 
 def _in_xcode(*places: str) -> Callable[[Path, Mapping[str, str]], Iterator[Path]]:
