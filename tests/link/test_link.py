@@ -136,3 +136,46 @@ def test_any_facts_give_rows_that_add_up(drawn):
     for task in linked.tasks:
         split = (task.model_ms, task.tool_ms, task.subagent_ms, task.waiting_ms)
         assert (sum(split), min(split) >= 0) == (task.ms, True)
+
+
+@pytest.mark.parametrize("lines_before", [0, 1, 2])
+def test_a_clock_that_is_set_back_moves_nothing_to_the_task_before(home, ask, lines_before):
+    session = ClaudeSession(home).turn("First.", "one")
+    lines = [
+        lambda: session.prompt("Second."),
+        lambda: session.say("Looking."),
+        lambda: session.result(session.call(command="two")),
+    ]
+    session.at += 30_000
+    for number, write in enumerate(lines):
+        session.at -= 60_000 * (number == lines_before)
+        write()
+    tasks = "select prompt, calls, (select count(*) from responses where task = tasks.task)"
+    assert ask(f"{tasks} from tasks order by number") == [("First.", 1, 2), ("Second.", 1, 2)]
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        lambda session: session.say("Back."),
+        lambda session: session.result("a call that was never written"),
+        lambda session: session.prompt("[Request interrupted by user]"),
+    ],
+)
+def test_hours_with_no_response_are_not_the_models(home, ask, ending):
+    session = ClaudeSession(home)
+    session.prompt("Go.")
+    session.result(session.call())
+    session.at += 3 * 3_600_000
+    ending(session)
+    session.say("Done.")
+    ((ms, model_ms),) = ask("select ms, model_ms from tasks")
+    assert (ms > 3 * 3_600_000, model_ms <= 3000) == (True, True)
+
+
+def test_a_long_answer_is_the_models_time(home, ask):
+    session = ClaudeSession(home)
+    session.prompt("Go.")
+    session.at += 1_199_000
+    session.say("Done.", usage={"input_tokens": 1, "output_tokens": 40_000})
+    assert ask("select model_ms from tasks") == [(1_200_000,)]

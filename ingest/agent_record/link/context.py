@@ -125,8 +125,7 @@ class Context:
         if older:
             costs["base"] += base * price.read_rate
         if request.missed_tokens:
-            asked = request.began if self._arrivals else response.at
-            request.pause_ms, request.previous_model = asked - last.at, self._model
+            request.pause_ms, request.previous_model = response.at - last.at, self._model
             request.cache_ms = LONG_CACHE_MS if last.lasts_an_hour else CACHE_MS
 
         last.base, last.total, last.output, last.at = (

@@ -79,6 +79,7 @@ def _could_have_been_cached(request: Request) -> bool:
 def _miss(work: Work, task: str, request: Request) -> FindingRow:
     response, agent = request.response, work.agent
     missed = f"{request.missed_tokens:,} tokens were not read from the cache"
+    subject: str | None
     if request.pause_ms > request.cache_ms:
         kind, subject = "cache_expired", f"{request.cache_ms // 60_000}-minute cache"
         detail = f"{missed}, after a pause of {duration(request.pause_ms)}"
@@ -86,8 +87,8 @@ def _miss(work: Work, task: str, request: Request) -> FindingRow:
         kind, subject = "cache_broken", "change of model"
         detail = f"{missed}, as the model changed from {request.previous_model} to {response.model}"
     else:
-        kind, subject = "cache_broken", response.miss_reason or "no reason given"
-        detail = f"{missed}: {subject}"
+        kind, subject = "cache_broken", response.miss_reason
+        detail = f"{missed}: {subject or 'the client gave no reason'}"
     return FindingRow(
         session=agent.root,
         subagent=agent.name,
