@@ -37,6 +37,17 @@ class GrowingHome:
             file.write(text)
         self.added_calls += 1
 
+    def add_task(self):
+        """Append a prompt, a call and a reply."""
+        prompt = self._line("user", {"content": "Add a test for the discount."})
+        with self.transcript.open("a", encoding="utf-8") as file:
+            file.write(prompt)
+        self.add_call()
+        reply = {"id": f"msg_{uuid.uuid4().hex}", "model": "claude-opus-4-7", "content": "Added."}
+        reply |= {"stop_reason": "end_turn", "usage": {"input_tokens": 3, "output_tokens": 4}}
+        with self.transcript.open("a", encoding="utf-8") as file:
+            file.write(self._line("assistant", reply))
+
     def _line(self, role, message):
         ms = round(datetime.fromisoformat(self.last["timestamp"]).timestamp() * 1000) + 1000
         self.last = {

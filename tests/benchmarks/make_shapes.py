@@ -16,6 +16,7 @@ from tests.benchmarks.make_corpus import (
     Transcript,
     make_bash_call,
     make_request,
+    run_nested,
     run_tasks,
 )
 
@@ -30,6 +31,19 @@ def short_task(transcript, calls):
 def tiny_files(corpus, files):
     for _ in range(files):
         corpus.add_session(partial(short_task, calls=0))
+
+
+def long_session(corpus, tasks):
+    """Every twentieth task has a subagent."""
+
+    def write(transcript):
+        for number in range(tasks):
+            if number % 20 == 10:
+                transcript.turn(make_request(transcript.session.src), partial(run_nested, own=2, child=3))
+            else:
+                short_task(transcript, calls=3)
+
+    corpus.add_session(write)
 
 
 def huge_session(corpus, megabytes):
@@ -93,7 +107,7 @@ def long_commands(corpus, calls):
 
 SHAPES = {
     shape.__name__: shape
-    for shape in (tiny_files, huge_session, huge_transcript, forks, long_commands)
+    for shape in (tiny_files, long_session, huge_session, huge_transcript, forks, long_commands)
 }
 
 
@@ -101,7 +115,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("home", type=Path, metavar="OUT_HOME")
     parser.add_argument("shape", choices=SHAPES)
-    parser.add_argument("size", type=int, help="files, megabytes, forks or calls")
+    parser.add_argument("size", type=int, help="files, tasks, megabytes, forks or calls")
     parser.add_argument("--seed", type=int, default=1)
     args = parser.parse_args()
     args.home.mkdir(parents=True, exist_ok=True)
