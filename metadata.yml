@@ -21,7 +21,7 @@ databases:
           brief: What a subagent was asked
           report: The last thing that a subagent said
           label: Its title, or else its type or project, date and id. Computed when read
-          client: claude, codex, grok, pi, omp, or the name that another reader gives
+          client: claude, codex, copilot, gemini, grok, omp, opencode, pi, qwen, or a plugin's name
           project: The folder that the session started in; a worktree counts with its checkout
           host: The machine whose ingest read it
         label_column: label
@@ -50,7 +50,7 @@ databases:
           model: The first model of the session's own agent
           prompt: The opening message; null in a session that has none
           reply: The last thing that the session's own agent said
-          client: claude, codex, grok, pi, omp, or the name that another reader gives
+          client: claude, codex, copilot, gemini, grok, omp, opencode, pi, qwen, or a plugin's name
           project: The folder that the session started in; a worktree counts with its checkout
           host: The machine whose ingest read it
           calls: Tool calls, with those of subagents
@@ -277,6 +277,12 @@ databases:
       _prices:
         hidden: true
         allow: false
+      _trimmed:
+        hidden: true
+        allow: false
+      _task_content:
+        hidden: true
+        allow: false
       _sqlite_migrations:
         hidden: true
         allow: false
@@ -372,9 +378,15 @@ databases:
             select id, root, iif(id = root, tasks.task, named.task),
               (tasks.task <> trim(:task)) + (lower(tasks.task) <> lower(trim(:task)))
             from (select *, count(*) over () as sessions_named from named) as named
-            left join tasks on sessions_named = 1 and session = id
-              and lower(substr(tasks.task, 1, length(trim(:task)))) = lower(trim(:task))
-              and (trim(:task) <> '' or number = (select max(number) from tasks where session = id))
+            left join tasks on sessions_named = 1 and tasks.rowid in (
+              select rowid from tasks where trim(:task) = '' and session = id
+                and number = (select max(number) from tasks where session = id)
+              union all
+              -- As for a session, the range holds every casing of the prefix.
+              select rowid from tasks as each where trim(:task) <> '' and session = id
+                and each.task >= upper(trim(:task)) and each.task < lower(trim(:task)) || char(1114111)
+                and lower(substr(each.task, 1, length(trim(:task)))) = lower(trim(:task))
+            )
           ),
           named_tasks (id, root, task) as (
             select id, root, task
@@ -662,6 +674,625 @@ databases:
               char(1), ''), char(10), ' '), 1, 200) as excerpt
           from placed join latest using (source, row) left join steps on source = 'step' and steps.rowid = row
           order by latest.at desc, latest.session, step_id
+      changes_worth_making:
+        title: Changes worth making
+        description: Findings that one change would answer, added up, largest first, each with its largest
+          example. Ten minutes rank as a dollar, and no wait counts for longer. Gives 100 rows unless
+          a limit is set.
+        hide_sql: true
+        params:
+        - session
+        - project
+        - since
+        - until
+        - client
+        - host
+        - limit
+        sql: |-
+          with typed (whole, text) as (
+            select trim(value), lower(trim(value)) from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
+          ),
+          bare (whole, text) as (
+            select whole, text from typed
+            union select whole, substr(text, 9) from typed where substr(text, 1, 8) = 'session_'
+          ),
+          spellings (whole, start, subagents_only) as (
+            select whole, text, 0 from bare where text <> ''
+            union all
+            select whole, substr(text, 7), 1 from bare
+            where text <> '' and substr(replace(text, '_', '-'), 1, 6) = substr('agent-', 1, length(text))
+          ),
+          matches (whole, id, root, task, distance) as (
+            select whole, id, root, task, case
+              when id = whole then 0
+              when lower(id) = start or lower(id) = lower(start || '@' || root) then 1
+              else 2 end
+            -- The range holds every casing of the prefix, and lets the index do the work.
+            from spellings cross join sessions on id >= upper(start) and id < start || char(1114111)
+            where lower(substr(id, 1, length(start))) = start and (id <> root or not subagents_only)
+          ),
+          named (id, root, task) as (
+            select distinct id, root, task
+            from (select *, rank() over (partition by whole order by distance) as place from matches)
+            where place = 1
+          ),
+          known_projects (path) as (select distinct project from tasks),
+          -- A name stands for the project with that path; else for those whose path ends in those folders;
+          -- else for those whose path holds it.
+          project_fits (name, path, distance) as (
+            select name, path, case
+              when plain = rtrim(name, '/') then 0
+              when substr(plain, -length(ending)) = ending then 1
+              when instr(plain, name) then 2 end
+            from (
+              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
+              from json_each(iif(:project glob '[[]"*' and json_valid(:project), :project, json_array(:project)))
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from known_projects)
+          ),
+          projects (path) as (
+            select path
+            from (select *, min(distance) over (partition by name) as nearest from project_fits)
+            where distance = nearest
+          ),
+          at_any_time (session, task, at) as (
+            select session, task, at from tasks
+            where (:session = '' or session in (select root from named))
+              and (:project = '' or project in projects)
+              and (:client = '' or client in (select value from json_each(iif(:client glob '[[]"*' and json_valid(:client), :client, json_array(:client)))))
+              and (:host = '' or host in (select value from json_each(iif(:host glob '[[]"*' and json_valid(:host), :host, json_array(:host)))))
+          ),
+          chosen (session, task) as (
+            select session, task from at_any_time
+            where at >= :since and substr(at, 1, length(:until)) <= :until
+          ),
+          changes as (
+            -- The other columns come from the row that has the max.
+            select kind, iif(kind = 'hidden_failure', null, subject) as about, count(*) as times,
+              count(distinct session || ' ' || task) as tasks, sum(cost) as total_cost,
+              sum(min(ms, 600000)) as total_ms, sum(-- Dollars and time on one scale: ten minutes weigh as a dollar, and no one wait weighs more.
+          (coalesce(cost, 0) + min(coalesce(ms, 0), 600000) / 600000.0)) as weight, max(-- Dollars and time on one scale: ten minutes weigh as a dollar, and no one wait weighs more.
+          (coalesce(cost, 0) + min(coalesce(ms, 0), 600000) / 600000.0)), session, task, step
+            -- A miss with no known reason leaves nothing to change.
+            from findings where (:session || :project || :client || :host || :since || :until = '' or (session, task) in chosen) and (subject is not null or kind <> 'cache_broken')
+            group by kind, about
+          )
+          select kind, title, about as subject, times, tasks, round(total_cost, 4) as cost, total_ms as ms,
+            advice,
+            (select rule from approvals where kind = 'approval_wait'
+              and (session, task, step) = (changes.session, changes.task, changes.step)) as rule,
+            session, task, step as step_id
+          from changes join finding_kinds using (kind)
+          order by weight desc, times desc, kind, about limit coalesce(nullif(cast(:limit as integer), 0), 100)
+      top_findings:
+        title: Findings
+        description: Each finding with its figure and its advice, largest first. Ten minutes rank as a
+          dollar, and no wait counts for longer. Set a kind, and a subject, to see the evidence for one
+          change. Gives 100 rows unless a limit is set.
+        hide_sql: true
+        params:
+        - kind
+        - subject
+        - session
+        - project
+        - since
+        - until
+        - client
+        - host
+        - limit
+        sql: |-
+          with typed (whole, text) as (
+            select trim(value), lower(trim(value)) from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
+          ),
+          bare (whole, text) as (
+            select whole, text from typed
+            union select whole, substr(text, 9) from typed where substr(text, 1, 8) = 'session_'
+          ),
+          spellings (whole, start, subagents_only) as (
+            select whole, text, 0 from bare where text <> ''
+            union all
+            select whole, substr(text, 7), 1 from bare
+            where text <> '' and substr(replace(text, '_', '-'), 1, 6) = substr('agent-', 1, length(text))
+          ),
+          matches (whole, id, root, task, distance) as (
+            select whole, id, root, task, case
+              when id = whole then 0
+              when lower(id) = start or lower(id) = lower(start || '@' || root) then 1
+              else 2 end
+            -- The range holds every casing of the prefix, and lets the index do the work.
+            from spellings cross join sessions on id >= upper(start) and id < start || char(1114111)
+            where lower(substr(id, 1, length(start))) = start and (id <> root or not subagents_only)
+          ),
+          named (id, root, task) as (
+            select distinct id, root, task
+            from (select *, rank() over (partition by whole order by distance) as place from matches)
+            where place = 1
+          ),
+          known_projects (path) as (select distinct project from tasks),
+          -- A name stands for the project with that path; else for those whose path ends in those folders;
+          -- else for those whose path holds it.
+          project_fits (name, path, distance) as (
+            select name, path, case
+              when plain = rtrim(name, '/') then 0
+              when substr(plain, -length(ending)) = ending then 1
+              when instr(plain, name) then 2 end
+            from (
+              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
+              from json_each(iif(:project glob '[[]"*' and json_valid(:project), :project, json_array(:project)))
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from known_projects)
+          ),
+          projects (path) as (
+            select path
+            from (select *, min(distance) over (partition by name) as nearest from project_fits)
+            where distance = nearest
+          ),
+          at_any_time (session, task, at) as (
+            select session, task, at from tasks
+            where (:session = '' or session in (select root from named))
+              and (:project = '' or project in projects)
+              and (:client = '' or client in (select value from json_each(iif(:client glob '[[]"*' and json_valid(:client), :client, json_array(:client)))))
+              and (:host = '' or host in (select value from json_each(iif(:host glob '[[]"*' and json_valid(:host), :host, json_array(:host)))))
+          ),
+          chosen (session, task) as (
+            select session, task from at_any_time
+            where at >= :since and substr(at, 1, length(:until)) <= :until
+          ),
+          largest as (
+            select *, -- Dollars and time on one scale: ten minutes weigh as a dollar, and no one wait weighs more.
+          (coalesce(cost, 0) + min(coalesce(ms, 0), 600000) / 600000.0) as weight from findings
+            where (:session || :project || :client || :host || :since || :until = '' or (session, task) in chosen) and :kind in ('', kind) and (:subject = '' or subject = :subject)
+            order by weight desc, at desc, step limit coalesce(nullif(cast(:limit as integer), 0), 100)
+          )
+          select session, subagent, task, step as step_id, largest.at, kind, title, subject, detail,
+            round(largest.cost, 4) as cost, largest.ms, tokens, advice, substr(prompt, 1, 200) as prompt
+          from largest join finding_kinds using (kind) join tasks using (session, task)
+          order by weight desc, largest.at desc, step
+      cost_by_cause:
+        title: Where the money went
+        description: Cost by what it paid for. Every response pays for its whole context, so text costs
+          for as long as it stays there.
+        hide_sql: true
+        params:
+        - session
+        - project
+        - since
+        - until
+        - client
+        - host
+        sql: |-
+          with typed (whole, text) as (
+            select trim(value), lower(trim(value)) from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
+          ),
+          bare (whole, text) as (
+            select whole, text from typed
+            union select whole, substr(text, 9) from typed where substr(text, 1, 8) = 'session_'
+          ),
+          spellings (whole, start, subagents_only) as (
+            select whole, text, 0 from bare where text <> ''
+            union all
+            select whole, substr(text, 7), 1 from bare
+            where text <> '' and substr(replace(text, '_', '-'), 1, 6) = substr('agent-', 1, length(text))
+          ),
+          matches (whole, id, root, task, distance) as (
+            select whole, id, root, task, case
+              when id = whole then 0
+              when lower(id) = start or lower(id) = lower(start || '@' || root) then 1
+              else 2 end
+            -- The range holds every casing of the prefix, and lets the index do the work.
+            from spellings cross join sessions on id >= upper(start) and id < start || char(1114111)
+            where lower(substr(id, 1, length(start))) = start and (id <> root or not subagents_only)
+          ),
+          named (id, root, task) as (
+            select distinct id, root, task
+            from (select *, rank() over (partition by whole order by distance) as place from matches)
+            where place = 1
+          ),
+          known_projects (path) as (select distinct project from tasks),
+          -- A name stands for the project with that path; else for those whose path ends in those folders;
+          -- else for those whose path holds it.
+          project_fits (name, path, distance) as (
+            select name, path, case
+              when plain = rtrim(name, '/') then 0
+              when substr(plain, -length(ending)) = ending then 1
+              when instr(plain, name) then 2 end
+            from (
+              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
+              from json_each(iif(:project glob '[[]"*' and json_valid(:project), :project, json_array(:project)))
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from known_projects)
+          ),
+          projects (path) as (
+            select path
+            from (select *, min(distance) over (partition by name) as nearest from project_fits)
+            where distance = nearest
+          ),
+          at_any_time (session, task, at) as (
+            select session, task, at from tasks
+            where (:session = '' or session in (select root from named))
+              and (:project = '' or project in projects)
+              and (:client = '' or client in (select value from json_each(iif(:client glob '[[]"*' and json_valid(:client), :client, json_array(:client)))))
+              and (:host = '' or host in (select value from json_each(iif(:host glob '[[]"*' and json_valid(:host), :host, json_array(:host)))))
+          ),
+          chosen (session, task) as (
+            select session, task from at_any_time
+            where at >= :since and substr(at, 1, length(:until)) <= :until
+          ),
+          totals as (
+            select cause, sum(cost) as cost, sum(iif(subagent is null, 0, cost)) as below
+            from costs where (:session || :project || :client || :host || :since || :until = '' or (session, task) in chosen) group by cause
+          )
+          select cause, title, round(cost, 4) as cost, round(100 * cost / sum(cost) over (), 1) as percent,
+            round(below, 4) as subagent_cost, meaning
+          from totals join cost_causes using (cause) order by totals.cost desc, cause
+      dearest_results:
+        title: Dearest results
+        description: The files and commands whose results cost most to carry, among results of 2,000 tokens
+          or more, each with its dearest call. Gives 100 rows unless a limit is set.
+        hide_sql: true
+        params:
+        - session
+        - project
+        - since
+        - until
+        - client
+        - host
+        - limit
+        sql: |-
+          with typed (whole, text) as (
+            select trim(value), lower(trim(value)) from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
+          ),
+          bare (whole, text) as (
+            select whole, text from typed
+            union select whole, substr(text, 9) from typed where substr(text, 1, 8) = 'session_'
+          ),
+          spellings (whole, start, subagents_only) as (
+            select whole, text, 0 from bare where text <> ''
+            union all
+            select whole, substr(text, 7), 1 from bare
+            where text <> '' and substr(replace(text, '_', '-'), 1, 6) = substr('agent-', 1, length(text))
+          ),
+          matches (whole, id, root, task, distance) as (
+            select whole, id, root, task, case
+              when id = whole then 0
+              when lower(id) = start or lower(id) = lower(start || '@' || root) then 1
+              else 2 end
+            -- The range holds every casing of the prefix, and lets the index do the work.
+            from spellings cross join sessions on id >= upper(start) and id < start || char(1114111)
+            where lower(substr(id, 1, length(start))) = start and (id <> root or not subagents_only)
+          ),
+          named (id, root, task) as (
+            select distinct id, root, task
+            from (select *, rank() over (partition by whole order by distance) as place from matches)
+            where place = 1
+          ),
+          known_projects (path) as (select distinct project from tasks),
+          -- A name stands for the project with that path; else for those whose path ends in those folders;
+          -- else for those whose path holds it.
+          project_fits (name, path, distance) as (
+            select name, path, case
+              when plain = rtrim(name, '/') then 0
+              when substr(plain, -length(ending)) = ending then 1
+              when instr(plain, name) then 2 end
+            from (
+              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
+              from json_each(iif(:project glob '[[]"*' and json_valid(:project), :project, json_array(:project)))
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from known_projects)
+          ),
+          projects (path) as (
+            select path
+            from (select *, min(distance) over (partition by name) as nearest from project_fits)
+            where distance = nearest
+          ),
+          at_any_time (session, task, at) as (
+            select session, task, at from tasks
+            where (:session = '' or session in (select root from named))
+              and (:project = '' or project in projects)
+              and (:client = '' or client in (select value from json_each(iif(:client glob '[[]"*' and json_valid(:client), :client, json_array(:client)))))
+              and (:host = '' or host in (select value from json_each(iif(:host glob '[[]"*' and json_valid(:host), :host, json_array(:host)))))
+          ),
+          chosen (session, task) as (
+            select session, task from at_any_time
+            where at >= :since and substr(at, 1, length(:until)) <= :until
+          ),
+          results as (
+            select name, coalesce(target, substr(detail, 1, 120)) as subject, count(*) as calls,
+              sum(added_tokens) as tokens, sum(carried_cost) as cost, max(carried_cost), session, task, id
+            from steps where added_tokens >= 2000 and (:session || :project || :client || :host || :since || :until = '' or (session, task) in chosen) group by name, subject
+          )
+          select name, subject, calls, tokens as added_tokens, round(cost, 4) as cost, session, task,
+            id as step_id
+          from results order by results.cost desc, tokens desc, name, subject limit coalesce(nullif(cast(:limit as integer), 0), 100)
+      starting_context:
+        title: Starting context by project
+        description: 'What every response reads before the conversation begins: the system prompt, tools,
+          instructions and first message. Fewer tools and shorter instructions make it smaller. Gives
+          100 rows unless a limit is set.'
+        hide_sql: true
+        params:
+        - session
+        - project
+        - since
+        - until
+        - client
+        - host
+        - limit
+        sql: |-
+          with typed (whole, text) as (
+            select trim(value), lower(trim(value)) from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
+          ),
+          bare (whole, text) as (
+            select whole, text from typed
+            union select whole, substr(text, 9) from typed where substr(text, 1, 8) = 'session_'
+          ),
+          spellings (whole, start, subagents_only) as (
+            select whole, text, 0 from bare where text <> ''
+            union all
+            select whole, substr(text, 7), 1 from bare
+            where text <> '' and substr(replace(text, '_', '-'), 1, 6) = substr('agent-', 1, length(text))
+          ),
+          matches (whole, id, root, task, distance) as (
+            select whole, id, root, task, case
+              when id = whole then 0
+              when lower(id) = start or lower(id) = lower(start || '@' || root) then 1
+              else 2 end
+            -- The range holds every casing of the prefix, and lets the index do the work.
+            from spellings cross join sessions on id >= upper(start) and id < start || char(1114111)
+            where lower(substr(id, 1, length(start))) = start and (id <> root or not subagents_only)
+          ),
+          named (id, root, task) as (
+            select distinct id, root, task
+            from (select *, rank() over (partition by whole order by distance) as place from matches)
+            where place = 1
+          ),
+          known_projects (path) as (select distinct project from tasks),
+          -- A name stands for the project with that path; else for those whose path ends in those folders;
+          -- else for those whose path holds it.
+          project_fits (name, path, distance) as (
+            select name, path, case
+              when plain = rtrim(name, '/') then 0
+              when substr(plain, -length(ending)) = ending then 1
+              when instr(plain, name) then 2 end
+            from (
+              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
+              from json_each(iif(:project glob '[[]"*' and json_valid(:project), :project, json_array(:project)))
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from known_projects)
+          ),
+          projects (path) as (
+            select path
+            from (select *, min(distance) over (partition by name) as nearest from project_fits)
+            where distance = nearest
+          ),
+          at_any_time (session, task, at) as (
+            select session, task, at from tasks
+            where (:session = '' or session in (select root from named))
+              and (:project = '' or project in projects)
+              and (:client = '' or client in (select value from json_each(iif(:client glob '[[]"*' and json_valid(:client), :client, json_array(:client)))))
+              and (:host = '' or host in (select value from json_each(iif(:host glob '[[]"*' and json_valid(:host), :host, json_array(:host)))))
+          ),
+          chosen (session, task) as (
+            select session, task from at_any_time
+            where at >= :since and substr(at, 1, length(:until)) <= :until
+          )
+          select project, client, count(distinct session) as sessions,
+            cast(round(avg(tokens) filter (where subagent is null)) as integer) as mean_tokens,
+            max(tokens) as most_tokens, round(sum(costs.cost), 4) as cost
+          from costs join tasks using (session, task)
+          where cause = 'base' and (:session || :project || :client || :host || :since || :until = '' or (session, task) in chosen)
+          group by project, client order by sum(costs.cost) desc, project, client limit coalesce(nullif(cast(:limit as integer), 0), 100)
+      approval_waits:
+        title: Approval waits by rule
+        description: Time at permission prompts, by the rule that would have spared it, or by tool where
+          no rule is safe to suggest. In the ranking, one wait counts as at most ten minutes. Gives 100
+          rows unless a limit is set.
+        hide_sql: true
+        params:
+        - session
+        - project
+        - since
+        - until
+        - client
+        - host
+        - limit
+        sql: |-
+          with typed (whole, text) as (
+            select trim(value), lower(trim(value)) from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
+          ),
+          bare (whole, text) as (
+            select whole, text from typed
+            union select whole, substr(text, 9) from typed where substr(text, 1, 8) = 'session_'
+          ),
+          spellings (whole, start, subagents_only) as (
+            select whole, text, 0 from bare where text <> ''
+            union all
+            select whole, substr(text, 7), 1 from bare
+            where text <> '' and substr(replace(text, '_', '-'), 1, 6) = substr('agent-', 1, length(text))
+          ),
+          matches (whole, id, root, task, distance) as (
+            select whole, id, root, task, case
+              when id = whole then 0
+              when lower(id) = start or lower(id) = lower(start || '@' || root) then 1
+              else 2 end
+            -- The range holds every casing of the prefix, and lets the index do the work.
+            from spellings cross join sessions on id >= upper(start) and id < start || char(1114111)
+            where lower(substr(id, 1, length(start))) = start and (id <> root or not subagents_only)
+          ),
+          named (id, root, task) as (
+            select distinct id, root, task
+            from (select *, rank() over (partition by whole order by distance) as place from matches)
+            where place = 1
+          ),
+          known_projects (path) as (select distinct project from tasks),
+          -- A name stands for the project with that path; else for those whose path ends in those folders;
+          -- else for those whose path holds it.
+          project_fits (name, path, distance) as (
+            select name, path, case
+              when plain = rtrim(name, '/') then 0
+              when substr(plain, -length(ending)) = ending then 1
+              when instr(plain, name) then 2 end
+            from (
+              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
+              from json_each(iif(:project glob '[[]"*' and json_valid(:project), :project, json_array(:project)))
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from known_projects)
+          ),
+          projects (path) as (
+            select path
+            from (select *, min(distance) over (partition by name) as nearest from project_fits)
+            where distance = nearest
+          ),
+          at_any_time (session, task, at) as (
+            select session, task, at from tasks
+            where (:session = '' or session in (select root from named))
+              and (:project = '' or project in projects)
+              and (:client = '' or client in (select value from json_each(iif(:client glob '[[]"*' and json_valid(:client), :client, json_array(:client)))))
+              and (:host = '' or host in (select value from json_each(iif(:host glob '[[]"*' and json_valid(:host), :host, json_array(:host)))))
+          ),
+          chosen (session, task) as (
+            select session, task from at_any_time
+            where at >= :since and substr(at, 1, length(:until)) <= :until
+          ),
+          waits as (
+            select rule, group_concat(distinct name) as tools, count(*) as waits,
+              sum(is_probable) as probable_waits, sum(min(ms, 600000)) as counted_ms, sum(ms) as total_ms,
+              max(ms) as longest_ms, session, task, step
+            from (select * from approvals where (:session || :project || :client || :host || :since || :until = '' or (session, task) in chosen) order by name)
+            group by rule, iif(rule is null, name, null)
+          )
+          select rule, tools, waits, probable_waits, counted_ms, total_ms as ms, longest_ms, session, task,
+            step as step_id
+          from waits order by counted_ms desc, rule, tools limit coalesce(nullif(cast(:limit as integer), 0), 100)
+      compare:
+        title: Compare
+        description: Tasks in groups, with the quartiles and median of each figure. Group by week (the
+          default), model, client, version, project, skill (each version of it) or date (before and after
+          it). A group of under 10 tasks is small. Active time leaves out waiting for you.
+        hide_sql: true
+        params:
+        - by
+        - date
+        - skill
+        - session
+        - project
+        - since
+        - until
+        - client
+        - host
+        - offsets
+        sql: |-
+          with typed (whole, text) as (
+            select trim(value), lower(trim(value)) from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
+          ),
+          bare (whole, text) as (
+            select whole, text from typed
+            union select whole, substr(text, 9) from typed where substr(text, 1, 8) = 'session_'
+          ),
+          spellings (whole, start, subagents_only) as (
+            select whole, text, 0 from bare where text <> ''
+            union all
+            select whole, substr(text, 7), 1 from bare
+            where text <> '' and substr(replace(text, '_', '-'), 1, 6) = substr('agent-', 1, length(text))
+          ),
+          matches (whole, id, root, task, distance) as (
+            select whole, id, root, task, case
+              when id = whole then 0
+              when lower(id) = start or lower(id) = lower(start || '@' || root) then 1
+              else 2 end
+            -- The range holds every casing of the prefix, and lets the index do the work.
+            from spellings cross join sessions on id >= upper(start) and id < start || char(1114111)
+            where lower(substr(id, 1, length(start))) = start and (id <> root or not subagents_only)
+          ),
+          named (id, root, task) as (
+            select distinct id, root, task
+            from (select *, rank() over (partition by whole order by distance) as place from matches)
+            where place = 1
+          ),
+          known_projects (path) as (select distinct project from tasks),
+          -- A name stands for the project with that path; else for those whose path ends in those folders;
+          -- else for those whose path holds it.
+          project_fits (name, path, distance) as (
+            select name, path, case
+              when plain = rtrim(name, '/') then 0
+              when substr(plain, -length(ending)) = ending then 1
+              when instr(plain, name) then 2 end
+            from (
+              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
+              from json_each(iif(:project glob '[[]"*' and json_valid(:project), :project, json_array(:project)))
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from known_projects)
+          ),
+          projects (path) as (
+            select path
+            from (select *, min(distance) over (partition by name) as nearest from project_fits)
+            where distance = nearest
+          ),
+          at_any_time (session, task, at) as (
+            select session, task, at from tasks
+            where (:session = '' or session in (select root from named))
+              and (:project = '' or project in projects)
+              and (:client = '' or client in (select value from json_each(iif(:client glob '[[]"*' and json_valid(:client), :client, json_array(:client)))))
+              and (:host = '' or host in (select value from json_each(iif(:host glob '[[]"*' and json_valid(:host), :host, json_array(:host)))))
+          ),
+          chosen (session, task) as (
+            select session, task from at_any_time
+            where at >= :since and substr(at, 1, length(:until)) <= :until
+          ),
+          asked (grouping) as (
+            select iif(:by <> '', :by, iif(:date <> '', 'date', iif(:skill <> '', 'skill', 'week')))
+          ),
+          loads (session, task, name) as (
+            select distinct session, task, name || ' ' || coalesce(skill_hash, '(version unknown)')
+            from steps where 'skill' in asked and step = 'skill' and :skill in ('', name)
+          ),
+          grouped as (
+            select case (select grouping from asked)
+                when 'model' then model
+                when 'client' then client
+                when 'version' then client || ' ' || (select version from sessions where id = session)
+                when 'project' then project
+                when 'skill' then coalesce(loads.name, 'without ' || iif(:skill = '', 'a skill', :skill))
+                when 'date' then iif(at < :date, 'before', 'after')
+                else date(datetime(at, coalesce((
+              select value from json_each(iif(json_valid(:offsets), :offsets, '[]')) where key <= at
+            ), '+0 minutes')), '-6 days', 'weekday 1')
+              end as name,
+              at, cost, ms - waiting_ms as active_ms, failed_calls, corrections
+            from tasks left join loads using (session, task) where (:session || :project || :client || :host || :since || :until = '' or (session, task) in chosen)
+          ),
+          -- Each value that a figure takes, with how many tasks have it and how many have less.
+          tallies as (
+            select *, sum(n) over (partition by name, figure order by value) - n as below,
+              sum(n) over (partition by name, figure) - 1 as last
+            from (
+              select name, 'cost' as figure, round(cost, 4) as value, count(*) as n from grouped
+              where cost is not null group by 1, 3
+              union all select name, 'active', active_ms, count(*) from grouped group by 1, 3
+              union all select name, 'failures', failed_calls, count(*) from grouped group by 1, 3
+              union all select name, 'corrections', corrections, count(*) from grouped group by 1, 3
+            )
+          ),
+          -- A quartile that falls between two values takes a share of each.
+          quartiles as (
+            select name, figure || quarter as figure,
+              sum(value * min(1, last * quarter / 4.0 - below + 1, below + n - last * quarter / 4.0)) as value
+            from tallies, (select 1 as quarter union all select 2 union all select 3)
+            where last * quarter / 4.0 > below - 1 and last * quarter / 4.0 < below + n
+            group by 1, 2
+          ),
+          sizes as (
+            select name, count(*) as tasks, min(at) as first_at, max(at) as last_at from grouped group by name
+          )
+          select coalesce(sizes.name, 'unknown') as name, tasks, tasks < 10 as is_small,
+            round(max(iif(figure = 'cost1', value, null)), 4) as cost_q1,
+            round(max(iif(figure = 'cost2', value, null)), 4) as cost_median,
+            round(max(iif(figure = 'cost3', value, null)), 4) as cost_q3,
+            cast(max(iif(figure = 'active1', value, null)) as integer) as active_q1_ms,
+            cast(max(iif(figure = 'active2', value, null)) as integer) as active_median_ms,
+            cast(max(iif(figure = 'active3', value, null)) as integer) as active_q3_ms,
+            max(iif(figure = 'failures1', value, null)) as failures_q1,
+            max(iif(figure = 'failures2', value, null)) as failures_median,
+            max(iif(figure = 'failures3', value, null)) as failures_q3,
+            max(iif(figure = 'corrections1', value, null)) as corrections_q1,
+            max(iif(figure = 'corrections2', value, null)) as corrections_median,
+            max(iif(figure = 'corrections3', value, null)) as corrections_q3,
+            first_at, last_at
+          from sizes left join quartiles on quartiles.name is sizes.name
+          group by sizes.name order by first_at, sizes.name
       costliest_tasks:
         title: Costliest tasks
         description: Tasks by cost, their subagents included. Cost is an estimate in US dollars at list
@@ -740,8 +1371,8 @@ databases:
           order by tasks.cost desc, output_tokens desc, at desc limit coalesce(nullif(cast(:limit as integer), 0), 100)
       slowest_steps:
         title: Slowest steps
-        description: Tool calls by duration, which includes any wait at a permission prompt. Gives 100
-          rows unless a limit is set.
+        description: Tool calls by duration, less any wait at a permission prompt that the transcript
+          shows. Gives 100 rows unless a limit is set.
         hide_sql: true
         params:
         - session
@@ -808,13 +1439,14 @@ databases:
             select session, task from at_any_time
             where at >= :since and substr(at, 1, length(:until)) <= :until
           )
-          select session, subagent, task, id as step_id, at, ms, name, outcome,
-            substr(coalesce(detail, target), 1, 200) as detail
+          select session, subagent, task, id as step_id, at, ms - coalesce(approval_ms, 0) as ms, name,
+            outcome, substr(coalesce(detail, target), 1, 200) as detail, approval_ms
           from steps where step = 'tool' and ms is not null and helper is null and (:session || :project || :client || :host || :since || :until = '' or (session, task) in chosen)
-          order by ms desc, id limit coalesce(nullif(cast(:limit as integer), 0), 100)
+          order by 6 desc, id limit coalesce(nullif(cast(:limit as integer), 0), 100)
       failures_by_tool:
         title: Failures by tool
-        description: How often each tool's calls failed, were refused or never ended.
+        description: How often each tool's calls failed, were refused or never ended. Invalid calls are
+          those of the refused that the client itself rejected.
         hide_sql: true
         params:
         - session
@@ -880,17 +1512,18 @@ databases:
             select session, task from at_any_time
             where at >= :since and substr(at, 1, length(:until)) <= :until
           ),
-          counts (name, calls, failed, refused, unfinished, ms) as (
-            select name, calls, failed_calls, refused_calls, unfinished_calls, ms
+          counts (name, calls, failed, refused, unfinished, ms, invalid) as (
+            select name, calls, failed_calls, refused_calls, unfinished_calls, ms, invalid_calls
             from tool_totals where :since || :until = ''
               and (:session || :project || :client || :host || :since || :until = '' or session in (select session from chosen))
             union all
-            select name, 1, outcome is 'failed', outcome is 'refused', ended is null, ms
+            select name, 1, outcome is 'failed', outcome is 'refused', ended is null, ms, code is 'host'
             from chosen cross join steps using (session, task) where :since || :until <> '' and step = 'tool'
           )
           select name, sum(calls) as calls, sum(failed) as failed_calls, sum(refused) as refused_calls,
             sum(unfinished) as unfinished_calls,
-            round(100.0 * sum(failed) / sum(calls), 1) as percent_failed, coalesce(sum(ms), 0) as ms
+            round(100.0 * sum(failed) / sum(calls), 1) as percent_failed, coalesce(sum(ms), 0) as ms,
+            sum(invalid) as invalid_calls
           from counts group by name order by failed_calls desc, calls desc, name
       subagents_by_type:
         title: Subagents by type

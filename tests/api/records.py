@@ -1,7 +1,8 @@
 """Records whose rows are written directly, for what is easier to state than to transcribe."""
 
 import sqlite3
-from importlib.resources import files
+
+from agent_record.api.metadata import SCHEMA
 
 T0 = "2026-10-11T10:00:00.000Z"
 _NUMBERS = (
@@ -17,8 +18,7 @@ def at(seconds):
 class Rows:
     def __init__(self):
         self.db = sqlite3.connect(":memory:")
-        for script in ("schema.sql", "format_2.sql"):
-            self.db.executescript(files("agent_record").joinpath("store", script).read_text())
+        self.db.executescript(SCHEMA)
         self.written = 0
 
     def add(self, table, **row):

@@ -39,7 +39,9 @@ def long_session(corpus, tasks):
     def write(transcript):
         for number in range(tasks):
             if number % 20 == 10:
-                transcript.turn(make_request(transcript.session.src), partial(run_nested, own=2, child=3))
+                transcript.turn(
+                    make_request(transcript.session.src), partial(run_nested, own=2, child=3)
+                )
             else:
                 short_task(transcript, calls=3)
 

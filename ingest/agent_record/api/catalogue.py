@@ -12,6 +12,13 @@ NAMES = (
     "trace",
     "recent_sessions",
     "search",
+    "changes_worth_making",
+    "top_findings",
+    "cost_by_cause",
+    "dearest_results",
+    "starting_context",
+    "approval_waits",
+    "compare",
     "costliest_tasks",
     "slowest_steps",
     "failures_by_tool",
@@ -24,7 +31,12 @@ NAMES = (
     "gaps_by_version",
 )
 # In the order of a form's fields.
-PARAMETERS = ("q", "subcommand", *QUERY_OPTIONS, "task", "limit", "offset", "offsets")
+PARAMETERS = (
+    *("q", "subcommand", "kind", "subject", "by", "date", "skill"),
+    *QUERY_OPTIONS,
+    *("task", "limit", "offset", "offsets"),
+)
+GROUPINGS = ("week", "model", "client", "version", "project", "skill", "date")  # compare's `by`
 DEFAULT_LIMIT = 100  # as in parts/limit.sql
 
 

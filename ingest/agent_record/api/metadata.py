@@ -9,7 +9,10 @@ from agent_record.api import QUERIES, Query
 from agent_record.api.catalogue import DEFAULT_LIMIT
 from agent_record.store.descriptions import TABLES
 
-SCHEMA = files("agent_record").joinpath("store/schema.sql").read_text("utf-8")
+SCHEMA = "".join(
+    files("agent_record").joinpath("store", name).read_text("utf-8")
+    for name in ("schema.sql", "format_2.sql")
+)
 TABLE_SETTINGS: dict[str, dict[str, Any]] = {
     "sessions": {
         "label_column": "label",

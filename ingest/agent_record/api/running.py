@@ -2,14 +2,15 @@
 
 import re
 import sqlite3
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from agent_record.api.catalogue import DEFAULT_LIMIT, QUERIES
+from agent_record.api.catalogue import DEFAULT_LIMIT, GROUPINGS, QUERIES
 from agent_record.api.filters import QUERY_OPTIONS, Filter, Given
 from agent_record.api.prefixes import bindable, resolve_session, resolve_task
 from agent_record.api.rows import Row, columns_of
-from agent_record.api.times import bad_parameter, offsets, zone_named
+from agent_record.api.times import bad_parameter, moment, offsets, zone_named
 from agent_record.errors import UserError
 
 
@@ -38,6 +39,13 @@ def resolve(db: sqlite3.Connection, name: str, given: Given) -> dict[str, str]:
     for key in ("limit", "offset"):
         if not re.fullmatch("[0-9]{0,99}", parameters.get(key, "")):
             raise bad_parameter(key, parameters[key], "a whole number, such as 500")
+    if parameters.get("kind"):
+        kinds = [kind for (kind,) in db.execute("select kind from finding_kinds order by 1")]
+        _check_choice("kind", parameters["kind"], kinds)
+    if parameters.get("by"):
+        _check_choice("by", parameters["by"], GROUPINGS)
+    if parameters.get("date") or parameters.get("by") == "date":
+        parameters["date"] = moment("date", parameters["date"], zone_named(chosen.tz))
     if query.needs_session and len(chosen.session) > 1:
         raise UserError("bad_parameter", f"{query.title} is about one session.", "Name only one.")
     if query.needs_session and not chosen.session:
@@ -46,6 +54,11 @@ def resolve(db: sqlite3.Connection, name: str, given: Given) -> dict[str, str]:
         task = resolve_task(db, parameters["session"], parameters["task"])
         parameters["task"] = task if parameters["task"].strip() else ""
     return parameters
+
+
+def _check_choice(name: str, text: str, choices: Sequence[str]) -> None:
+    if text not in choices:
+        raise bad_parameter(name, text, f"one of {', '.join(choices)}")
 
 
 def ask(db: sqlite3.Connection, name: str, given: Given) -> QueryResult:

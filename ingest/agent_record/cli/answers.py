@@ -10,7 +10,7 @@ from agent_record.api.gaps import GapSummary, floors_of, gaps_of
 from agent_record.api.prefixes import resolve_trace, root_of
 from agent_record.text.figures import counted
 
-_SHORT_NAMES = {"session_tasks": "tasks", "recent_sessions": "sessions"}
+_SHORT_NAMES = {"session_tasks": "tasks", "recent_sessions": "sessions", "top_findings": "findings"}
 CLI_NAMES = {name: _SHORT_NAMES.get(name, name.replace("_", "-")) for name in QUERIES}
 
 

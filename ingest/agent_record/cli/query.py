@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from agent_record.api import QUERIES, Given
+from agent_record.api.catalogue import GROUPINGS
 from agent_record.api.filters import add_options
 from agent_record.cli.answers import CLI_NAMES, answer, listing
 from agent_record.cli.formats import FORMATS
@@ -27,6 +28,11 @@ _LIST = "Run `agent-record query list` to see each query and what it takes."
 @click.option("--task", metavar="PREFIX", help="The task to trace. Default: the latest.")
 @add_options
 @click.option("--subcommand", metavar="NAME", help="Only this git subcommand.")
+@click.option("--kind", metavar="NAME", help="Only findings of this kind.")
+@click.option("--subject", metavar="TEXT", help="Only findings about this file, command or rule.")
+@click.option("--by", metavar="WHAT", help=f"Compare by {', '.join(GROUPINGS)}. Default: week.")
+@click.option("--date", metavar="WHEN", help="Compare the tasks before and after this.")
+@click.option("--skill", metavar="NAME", help="Compare the versions of this skill.")
 @click.option("--offset", metavar="N", help="Skip the first N rows of a trace or of its tasks.")
 @click.option(
     "--rows",

@@ -3,19 +3,22 @@
 -- model, client, version, project, skill (each version of it) or date (before and after it). A
 -- group of under 10 tasks is small. Active time leaves out waiting for you.
 with {chosen},
+asked (grouping) as (
+  select iif(:by <> '', :by, iif(:date <> '', 'date', iif(:skill <> '', 'skill', 'week')))
+),
 loads (session, task, name) as (
   select distinct session, task, name || ' ' || coalesce(skill_hash, '(version unknown)')
-  from steps where :by = 'skill' and step = 'skill' and :skill in ('', name)
+  from steps where 'skill' in asked and step = 'skill' and :skill in ('', name)
 ),
-grouped as materialized (
-  select case iif(:by = '' and :date <> '', 'date', :by)
+grouped as (
+  select case (select grouping from asked)
       when 'model' then model
       when 'client' then client
       when 'version' then client || ' ' || (select version from sessions where id = session)
       when 'project' then project
       when 'skill' then coalesce(loads.name, 'without ' || iif(:skill = '', 'a skill', :skill))
       when 'date' then iif(at < :date, 'before', 'after')
-      else date(at, '-6 days', 'weekday 1')
+      else date({local at}, '-6 days', 'weekday 1')
     end as name,
     at, cost, ms - waiting_ms as active_ms, failed_calls, corrections
   from tasks left join loads using (session, task) where {is_chosen}
