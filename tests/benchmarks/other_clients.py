@@ -12,7 +12,7 @@ from collections import Counter
 from pathlib import Path
 from urllib.parse import quote
 
-from tests.benchmarks.newer_clients import Gemini, OpenCode
+from tests.benchmarks.newer_clients import Copilot, Gemini, OpenCode, Qwen
 from tests.benchmarks.transcript import PROJECT, USAGE, Clock, Transcript
 
 TOKENS = ("input_tokens", "cache_read_tokens", "cache_write_tokens", "output_tokens")
@@ -271,7 +271,7 @@ class Omp(Pi):
 
 
 WRITERS = {"codex": Codex, "grok": Grok, "pi": Pi, "omp": Omp}
-WRITERS |= {"opencode": OpenCode, "gemini": Gemini}
+WRITERS |= {"opencode": OpenCode, "gemini": Gemini, "copilot": Copilot, "qwen": Qwen}
 
 
 class Home:

@@ -15,8 +15,15 @@ UNNUMBERED = "@@ @@"
 CONTEXT_LINES = 3
 MAX_COMPARED_LINES = 1000  # matching is quadratic, so a longer change is shown as replaced whole
 
+_REPLACEMENTS = (
+    ("old_string", "new_string"),
+    ("oldText", "newText"),
+    ("oldString", "newString"),
+    ("old_str", "new_str"),
+    ("old_text", "new_text"),
+)
 _PATCHED_FILE = re.compile(
-    r"^\*\*\* (Add|Update|Delete) File: (.+?)\r?$(?:\n\*\*\* Move to: (.+?)\r?$)?", re.M
+    r"\n\*\*\* (Add|Update|Delete) File: ([^\r\n]+)\r?(?:\n\*\*\* Move to: ([^\r\n]+)\r?)?"
 )
 _NUMBERED_LINE = re.compile(r"([-+ ]) *(\d{1,9})(?:[ |](.*))?", re.S)
 _FIRST_HUNK = re.compile(r"^@@", re.M)
@@ -32,13 +39,12 @@ def file_diff(old_path: str, new_path: str, hunks: str) -> str:
 
 def hunk(lines: list[str], old_start: int | None = None, new_start: int | None = None) -> str:
     """`lines` each begin with a space, `-` or `+`."""
-    header = UNNUMBERED
+    header, body = UNNUMBERED, "\n".join(["", *lines, ""])
     if old_start is not None and new_start is not None:
-        marks = "".join([line[:1] for line in lines])
-        kept = len(lines) - marks.count("-") - marks.count("+") - marks.count("\\")
-        old, new = kept + marks.count("-"), kept + marks.count("+")
+        count = len(lines) - body.count("\n\\")
+        old, new = count - body.count("\n+"), count - body.count("\n-")
         header = f"@@ -{_range(old_start, old)} +{_range(new_start, new)} @@"
-    return "\n".join([header, *lines, ""])
+    return header + body
 
 
 def written(path: str, text: str, *, is_new: bool = False) -> str:
@@ -60,13 +66,7 @@ def asked_for(path: str, given: Mapping[str, Any]) -> str | None:
     edits = given.get("edits")
     hunks = []
     for edit in edits if isinstance(edits, list) else [given]:
-        for old_name, new_name in (
-            ("old_string", "new_string"),
-            ("oldText", "newText"),
-            ("oldString", "newString"),
-            ("old_str", "new_str"),
-            ("old_text", "new_text"),
-        ):
+        for old_name, new_name in _REPLACEMENTS:
             if isinstance(edit, dict) and (old_name in edit or new_name in edit):
                 old, new = edit.get(old_name) or "", edit.get(new_name) or ""
                 if isinstance(old, str) and isinstance(new, str):
@@ -75,12 +75,12 @@ def asked_for(path: str, given: Mapping[str, Any]) -> str | None:
 
 
 def patched_files(patch: str) -> list[str]:
-    return [found[2] for found in _PATCHED_FILE.finditer(patch)]
+    return [found[2] for found in _PATCHED_FILE.finditer(f"\n{patch}")]
 
 
 def from_patch(patch: str) -> str | None:
     """From the `*** Begin Patch` format of OpenAI's models, which has no line numbers."""
-    parts = _PATCHED_FILE.split(patch.partition("\n*** End Patch")[0])[1:]
+    parts = _PATCHED_FILE.split(f"\n{patch}".partition("\n*** End Patch")[0])[1:]
     diffs = []
     for action, path, moved_to, body in zip(*(parts[n::4] for n in range(4)), strict=True):
         lines = [line for line in _lines(body)[1:] if not line.startswith("*** ")]

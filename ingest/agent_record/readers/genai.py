@@ -64,10 +64,11 @@ def read_response(result: Result, answer: FunctionResponse, client_folder: Path)
     response = answer.response or {}
     error = output_text(response.get("error"))
     text = error or output_text(response.get("output", response.get("content", response or None)))
-    blobs = [part.inline_data for part in answer.parts or () if part.inline_data]
-    images = [base64_binary(blob.mime_type, blob.data) for blob in blobs]
-    result.output, result.size = output_text([text, *images]), text_size(text)
-    if saved := _SAVED_TO.search(text, 0, 1000):
+    result.output, result.size = text, text_size(text)
+    for part in answer.parts or ():
+        if blob := part.inline_data:
+            result.output = output_text([result.output, base64_binary(blob.mime_type, blob.data)])
+    if "tmp" in text[:1000] and (saved := _SAVED_TO.search(text, 0, 1000)):
         names = path_parts(saved[1])
         follow(result, client_folder / "tmp", *names[len(names) - names[::-1].index("tmp") :])
     if result.output.startswith(_UNTRUSTED):
@@ -88,14 +89,14 @@ def _read_form(form: str) -> tuple[str, str | None] | None:
     """What a command printed, and why it failed. The fields come last, as output can mimic them."""
     if not (start := _PRINTED.search(form)):
         return None
-    printed, fields = form[start.end() :].rstrip().removesuffix(_UNTRUSTED_END), {}
+    form, fields = form.rstrip().removesuffix(_UNTRUSTED_END), {}
+    end = len(form)
     is_short = "Command: " not in form[: start.start()]  # Gemini's, which leaves out empty fields
-    while True:
-        rest, _, last = printed.rpartition("\n")
-        field = _FORM_FIELD.fullmatch(last) if rest else None
+    while (newline := form.rfind("\n", start.end(), end)) >= 0:
+        field = _FORM_FIELD.fullmatch(form, newline + 1, end)
         if field is None or field[1] in fields or (is_short and field[1] in ("Error", "Stderr")):
             break
-        printed, fields[field[1]] = rest, None if field[2] in _NOTHING else field[2]
+        end, fields[field[1]] = newline, None if field[2] in _NOTHING else field[2]
         if field[1] == "Stderr" or (field[1] == "Error" and start[0] == "Output: "):
             break
     cause = fields.get("Error")
@@ -103,4 +104,5 @@ def _read_form(form: str) -> tuple[str, str | None] | None:
         cause = f"Exit code {code}"
     elif signal := fields.get("Signal"):
         cause = f"Stopped by signal {signal}"
-    return output_text([None if printed == "(empty)" else printed, fields.get("Stderr")]), cause
+    printed = "" if (printed := form[start.end() : end]) == "(empty)" else printed
+    return output_text([printed, stderr]) if (stderr := fields.get("Stderr")) else printed, cause

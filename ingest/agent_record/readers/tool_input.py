@@ -34,9 +34,12 @@ def first_text(*values: object) -> str | None:
     return None
 
 
-def named(given: object, *names: str) -> str | None:
+def named(given: Any, *names: str) -> str | None:
     """The first of these fields that holds text. Anyone can add a tool, with any types."""
-    return first_text(*map(given.get, names)) if isinstance(given, dict) else None
+    for name in names if isinstance(given, dict) else ():
+        if (value := given.get(name)) and isinstance(value, str):
+            return value
+    return None
 
 
 def tool_call(key: str, at: int, call_id: str, name: str, given: Any) -> Call:

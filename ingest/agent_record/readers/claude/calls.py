@@ -9,7 +9,7 @@ from agent_record.facts import Call, Result, natural_key
 from agent_record.readers import diffs
 from agent_record.readers.base import Unreadable, skills_read
 from agent_record.readers.claude.shapes import Block, Hunk, Line, Permission, ToolUseResult
-from agent_record.readers.tool_input import first_text
+from agent_record.readers.tool_input import named
 from agent_record.readers.tool_output import follow, output_text, path_parts, replace_preview
 
 AGENT_TOOLS = ("Agent", "Task")
@@ -39,11 +39,11 @@ def read_call(block: Block, at: int) -> Call:
         raise Unreadable("a call in it has no id or name")
     call = Call(natural_key(block.id, at), at, block.id, name, input=block.input)
     if name in _SHELLS:
-        call.detail, call.shell = first_text(given.get("command")), True
+        call.detail, call.shell = named(given, "command"), True
     elif name == "Skill":
-        call.target = first_text(given.get("skill"), given.get("command"))
+        call.target = named(given, "skill", "command")
         call.skills, call.how = (call.target.lstrip("/"),) if call.target else (), "model"
-    elif path := first_text(given.get("file_path"), given.get("notebook_path")):
+    elif path := named(given, "file_path", "notebook_path"):
         call.target, call.is_instant = path, name in _FILE_TOOLS
         if name == "Read":
             call.skills = skills_read(path)
@@ -54,8 +54,8 @@ def read_call(block: Block, at: int) -> Call:
         elif call.is_instant:
             call.diff = diffs.asked_for(path, given)
     else:
-        call.detail = first_text(*map(given.get, _ABOUT))
-        call.agent_type = first_text(given.get("subagent_type"))
+        call.detail = named(given, *_ABOUT)
+        call.agent_type = named(given, "subagent_type")
         call.asks_owner = name in _QUESTIONS
     return call
 
@@ -110,10 +110,10 @@ def _diff(details: ToolUseResult) -> str | None:
 
 
 def _duration(details: ToolUseResult) -> int | None:
-    for value, unit_ms in ((details.duration_ms, 1), (details.duration_seconds, 1000)):
-        if isinstance(value, int | float) and 0 <= value < 2**30:
-            return round(value * unit_ms)
-    return None
+    value = details.duration_ms if details.duration_seconds is None else details.duration_seconds
+    if value is None or type(value) not in (int, float) or not 0 <= value < 2**30:
+        return None
+    return int(value if details.duration_seconds is None else value * 1000)
 
 
 def _find_whole_output(

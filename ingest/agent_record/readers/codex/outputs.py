@@ -12,9 +12,9 @@ from agent_record.readers.tool_output import output_text
 from agent_record.text.content import text_size
 
 RUNS_A_PROCESS = {"apply_patch", "exec_command", "shell", "shell_command", "write_stdin"}
-_EXIT_CODE = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d+)\r?$", re.M)
-_WALL_TIME = re.compile(r"^Wall time: (\d{1,7}(?:\.\d+)?) seconds", re.M)
-_STILL_RUNNING = re.compile(r"^(?:Process|Script) running with (session|cell) ID (\w+)", re.M)
+_EXIT_CODE = re.compile(r"\n(?:Process exited with code|Exit code:) (-?\d{1,10})\r?$", re.M)
+_WALL_TIME = re.compile(r"\nWall time: (\d{1,7}(?:\.\d+)?) seconds")
+_STILL_RUNNING = re.compile(r" running with (session|cell) ID (\w+)")
 _NEVER_RAN = ("aborted", "execution error", "failed to parse function arguments", "unsupported ")
 _NOT_APPLIED = ("apply_patch verification", "patch rejected", "exec command rejected")
 
@@ -70,7 +70,7 @@ def has_failed(item: Item) -> bool:
 
 def left_running(output: str) -> str | None:
     """The process or script that goes on, named as `tools.polled` names it."""
-    found = _STILL_RUNNING.search(output, 0, 200)
+    found = _STILL_RUNNING.search(output[:200].partition("\nOutput:")[0])
     return f"{found[1]} {found[2]}" if found else None
 
 
@@ -111,10 +111,10 @@ def _read_process(result: Result, output: str) -> None:
         # Some versions open with the command, which can hold any line.
         start = max(output.find("\nChunk ID: "), 0) if output.startswith("Command: ") else 0
         end = 0 if output.startswith("Output:") else output.find("\nOutput:", start)
-        header = output[start:] if end < 0 else output[start:end]
+        header = "\n" + (output[start:] if end < 0 else output[start:end])
         printed = "" if end < 0 else output[end + len("\nOutput:\n") :]
         if found := _EXIT_CODE.search(header):
-            code = int(found[1][:10])
+            code = int(found[1])
         if wall_time := _WALL_TIME.search(header):
             result.ran_ms = round(float(wall_time[1]) * 1000)
         if end > 0 and (found or wall_time):

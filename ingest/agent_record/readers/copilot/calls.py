@@ -96,7 +96,7 @@ def _note_error(result: Result, error: object) -> None:
 def _note_exit(result: Result, code: int | None) -> None:
     """A command that exits with an error is still a success."""
     output = result.output or ""
-    if ending := _EXIT.search(output, max(len(output) - 200, 0)):
+    if ending := _EXIT.search(output, max(output.rfind("<") - 1, len(output) - 200, 0)):
         result.size, output = text_size(output), output[: ending.start()]
         result.output, code = output, int(ending[1]) if code is None else code
     if code:

@@ -1,5 +1,6 @@
 """Qwen Code's tool calls. Results are written in batches, so their times come from telemetry."""
 
+from functools import lru_cache
 from pathlib import Path
 
 from msgspec import Struct
@@ -91,6 +92,7 @@ def _judge(result: Result, ending: Ending, display: Display) -> None:
         result.outcome, result.code = "refused", "host"
 
 
+@lru_cache(maxsize=1)
 def _client_folder(transcript: Path) -> Path:
     above = (each.parent for each in transcript.parents if each.name in ("projects", "tmp"))
     return next(above, transcript.parent)
