@@ -50,7 +50,7 @@ def test_models_and_projects_keep_their_names(home, tmp_path, monkeypatch, host)
     session.say("Done.", model="gpt-5-mini")
     db = ingest_home(home, tmp_path / "record.db")
     ((cost,),) = rows(db, "select cost from tasks where cost > 0")
-    sql = "select project, model, tasks.cost from tasks join responses using (session)"
+    sql = "select project, model, cost from tasks"
     assert shared_rows(db, sql) == [("~/shop/webapp", "gpt-5-mini", cost)]
 
 

@@ -39,7 +39,8 @@ def fact_texts(db):
 
 def assert_holds_only_what_it_shows(output):
     cells = {cell for found in tables(output).values() for row in found for cell in row}
-    assert set(fact_texts(output)) - cells == set()
+    cells = "\0".join(map(str, cells))  # a poll's detail is part of its cell
+    assert [text for text in fact_texts(output) if text not in cells] == []
 
 
 def figures(db):

@@ -5,7 +5,7 @@ import click
 
 from agent_record.api.prefixes import bindable
 from agent_record.cli.options import db_option
-from agent_record.share.options import HOLDS, Sharing, sharing_options
+from agent_record.share.options import Sharing, content_option, sharing_options
 from agent_record.text.figures import counted
 from agent_record.text.terminal import printable
 
@@ -20,6 +20,7 @@ from agent_record.text.terminal import printable
     help="The snapshot. Its metadata file is written beside it.",
 )
 @sharing_options
+@content_option
 @click.option("--host", metavar="LABEL", help="What to call this machine. Default: nothing.")
 @db_option
 def command(output: Path, sharing: Sharing, host: str | None, db: Path) -> None:
@@ -31,12 +32,13 @@ def command(output: Path, sharing: Sharing, host: str | None, db: Path) -> None:
 
     made = write_snapshot(db, output, sharing, bindable(host) if host else None)
     file, metadata = shlex.quote(str(output)), shlex.quote(str(made.metadata))
+    beside = f"{output}-content and " * Path(f"{output}-content").exists() + str(made.metadata)
     summary = (
         f"Wrote {counted(made.sessions, 'session')}, {counted(made.tasks, 'task')} and"
         f" {counted(made.steps, 'step')} to {output} ({output.stat().st_size / 1e6:,.1f} MB),"
-        f" and {made.metadata}.\n"
-        f"Anyone who has the file can read {HOLDS[sharing.text]}.\n\n"
+        f" with {beside}.\n"
+        f"Anyone who has {'them' if sharing.content else 'the file'} can read {sharing.holds}.\n\n"
         f"Look:  datasette serve -i {file} -m {metadata}\n"
-        f"Merge: agent-record merge {file}"
+        f"Merge: agent-record merge {file}{' --content' * sharing.content}"
     )
     click.echo(printable(summary))

@@ -13,7 +13,7 @@ def content_rows(tasks: Tasks) -> Iterator[TaskContentRow]:
     for agent in (tasks.root, *tasks.task_of_agent) if tasks.tasks else ():
         own_task = tasks.task_of_agent.get(agent)
         for place, fact in enumerate(agent.thread.facts):
-            if type(fact) is Say or (type(fact) is Thinking and fact.size):
+            if (type(fact) is Say and fact.size != 0) or (type(fact) is Thinking and fact.size):
                 said.setdefault((agent, own_task or tasks.running_at(fact.at, place)), []).append(
                     fact
                 )

@@ -15,7 +15,13 @@ def keep_tasks(tasks: Tasks, below: list[Agent], chosen: set[str], ended: int) -
     """Drop the root's other facts, and return those of the agents below it that stay."""
     root = tasks.root
     kept = [agent for agent in below if (task := _task_of(agent, tasks)) and task.id in chosen]
-    dropped = [agent for agent in below if agent not in kept]
+    staying = set(kept)
+    dropped = [agent for agent in below if agent not in staying]
+    is_kept = {
+        name: agent in staying
+        for agent in (*dropped, *kept)
+        for name in (agent.thread.id, agent.thread.name)
+    }
     own = [task for task in tasks.tasks if task.id in chosen]
     opened = sorted((task.start[1], task.id) for task in tasks.tasks)
     calls = {id(use.result): (use.call.at, use.place) for use in root.uses}
@@ -27,8 +33,8 @@ def keep_tasks(tasks: Tasks, below: list[Agent], chosen: set[str], ended: int) -
         elif type(fact) is Gate or type(fact) is Verdict:
             position = fact.at + (999 if fact.whole_second else 0), LAST
         elif type(fact) is Spawn:
-            if _names(fact, kept) or _names(fact, dropped):
-                return _names(fact, kept)
+            if (named := fact.child or fact.name) in is_kept:
+                return is_kept[named]
         elif type(fact) is Say:  # a reply goes by the order of lines, whatever the clock did
             _, task = opened[max(bisect(opened, (place, "")) - 1, 0)]
             return task in chosen and fact.at <= ended
@@ -54,13 +60,6 @@ def _task_of(agent: Agent, tasks: Tasks) -> Task | None:
     return tasks.task_of_agent.get(agent) or (tasks.find(events[0].at) if events else None)
 
 
-def _names(spawn: Spawn, agents: list[Agent]) -> bool:
-    threads = [agent.thread for agent in agents]
-    if spawn.child:
-        return any(spawn.child == thread.id for thread in threads)
-    return any(spawn.name == thread.name for thread in threads)
-
-
 def _keep_id(task: Task, facts: list[AnyFact]) -> Prompt | None:
     """A turn id that an earlier task took would be free once that task has gone."""
     opening = facts[task.start[1]]
@@ -77,7 +76,7 @@ def _keep_kinds(opening: Prompt, facts: list[AnyFact]) -> None:
         if type(fact) is Say:
             return
         if type(fact) is Prompt and fact.origin == "typed" and not fact.queued:
-            facts.insert(place, Say(f"{opening.key}:spoken", opening.at, None))
+            facts.insert(place, Say(f"{opening.key}:spoken", opening.at, None, size=0))
             return
 
 

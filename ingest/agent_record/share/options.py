@@ -6,8 +6,10 @@ from functools import wraps
 from typing import Any, Literal, NamedTuple, Self, TypeVar, get_args
 
 import click
+from click.core import ParameterSource
 
 from agent_record.api.filters import Filter, filter_options
+from agent_record.errors import UserError
 
 Level = Literal["none", "brief", "full"]
 LEVELS: tuple[Level, ...] = get_args(Level)
@@ -24,6 +26,13 @@ class Sharing(NamedTuple):
 
     chosen: Filter = Filter()
     text: Level = "brief"
+    content: bool = False
+    task: str | None = None  # the id of the only one, in the chosen session
+
+    @property
+    def holds(self) -> str:
+        content = ", and every call's input, output and diff, with all that the agents said"
+        return HOLDS[self.text] + content * self.content
 
     def with_session(self, prefix: str) -> Self:
         sessions = (*Filter.parse({"session": prefix}).session, *self.chosen.session)
@@ -47,3 +56,24 @@ def sharing_options(command: Callable[..., ResultT]) -> Callable[..., ResultT]:
         return command(*arguments, sharing=Sharing(chosen, text), **options)
 
     return with_sharing
+
+
+def content_option(command: Callable[..., ResultT]) -> Callable[..., ResultT]:
+    """Add --content to a command that has a `sharing` argument."""
+
+    @click.option(
+        "--content",
+        is_flag=True,
+        help="Also each call's input, output and diff, and all that agents said. Sets --text full.",
+    )
+    @wraps(command)
+    def with_content(*arguments: Any, sharing: Sharing, content: bool, **options: Any) -> ResultT:
+        given = click.get_current_context().get_parameter_source("text") != ParameterSource.DEFAULT
+        if content and given and sharing.text != "full":
+            cause = f"Content holds commands and replies, which --text {sharing.text} withholds."
+            raise UserError("content_needs_full_text", cause, "Leave out --text, or --content.")
+        if content:
+            sharing = sharing._replace(text="full", content=True)
+        return command(*arguments, sharing=sharing, **options)
+
+    return with_content

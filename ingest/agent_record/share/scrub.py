@@ -3,6 +3,8 @@
 import re
 import sqlite3
 from collections.abc import Container
+from functools import partial
+from string import ascii_lowercase, digits
 from typing import get_args
 
 from agent_record.readers.plugins import formats
@@ -13,10 +15,13 @@ from agent_record.store.identities import Identities
 from agent_record.text import masking
 from agent_record.text.capping import CUT
 from agent_record.text.homes import SLASH, Homes
+from agent_record.text.lines import change_lines, outline
 
 _WORD = re.compile(r"\A\S{1,200}")
 _UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 _ID = re.compile(rf"{_UUID}|\b(?:[a-z]+_)?[0-9a-z]{{16,}}", re.IGNORECASE)
+_SHAPES = str.maketrans(dict.fromkeys(ascii_lowercase + digits, "x"))
+_ID_SHAPES = ("x" * 16, "xxxxxxxx-xxxx-xxxx-")
 _PATH = r"[^\s\"'`<>|;,()=]"
 _COMPOUND = re.compile(r"\w+(?:[.-]\w+){0,7}")
 
@@ -48,17 +53,23 @@ class Scrubber:
         if CUT in text:
             text = _widen_cuts(text)
         text = self._homes.hide(text)
-        if any(map(text.__contains__, self._stores)):
-            text = self._transcript.sub("[transcript]", text)
-        if self._left_behind or self._forgotten:
-            text = _ID.sub(self._hide_session, text)
-        lower = text.lower()
+        seen = outline(text)
         if self._forgotten:
-            self._find_forgotten_names(lower)
+            self._find_forgotten_names(text.lower())
+        stores = [last for above, last in self._stores if above in seen]
+        text = change_lines(text, seen, stores, partial(self._transcript.sub, "[transcript]"))
+        if self._left_behind or self._forgotten:
+            shapes = outline(text).translate(_SHAPES)
+            text = change_lines(text, shapes, _ID_SHAPES, partial(_ID.sub, self._hide_session))
+        clues = [name.clue for name in self._names.values() if name.clue in seen]
+        return change_lines(text, outline(text), clues, self._hide_names) if clues else text
+
+    def _hide_names(self, line: str) -> str:
+        seen = outline(line)
         for name in self._names.values():
-            if name.clue in lower:
-                text = name.hide(text)
-        return text
+            if name.clue in seen:
+                line = name.hide(line)
+        return line
 
     def _hide_session(self, match: re.Match[str]) -> str:
         for id_ in (match[0].lower(), match[0].lower().partition("_")[2]):
@@ -83,7 +94,7 @@ class Scrubber:
                         self._add_name(name, role)
 
 
-def _transcript_paths() -> tuple[set[str], re.Pattern[str]]:
+def _transcript_paths() -> tuple[set[tuple[str, str]], re.Pattern[str]]:
     """Each client's folder of transcripts by the end of its path, which holds when it is moved."""
     ends = {
         tuple(f"{each.folder.lstrip('.')}/{place}".split("/")[-2:])
@@ -95,7 +106,7 @@ def _transcript_paths() -> tuple[set[str], re.Pattern[str]]:
     pattern = (
         rf"(?<!{_PATH})(?>{_PATH}*?(?:{stores})){_PATH}*?(?:\.jsonl?|{_UUID}){_PATH}*(?<![.:])"
     )
-    return {last for _, last in ends}, re.compile(pattern)
+    return {(above.lower(), last.lower()) for above, last in ends}, re.compile(pattern)
 
 
 def _terms(db: sqlite3.Connection, homes: Homes) -> set[str]:

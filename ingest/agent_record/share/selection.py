@@ -7,11 +7,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
-from agent_record.api.filters import Filter
 from agent_record.api.prefixes import resolve_session, root_of
 from agent_record.api.projects import one_project
 from agent_record.errors import UserError
 from agent_record.share.moves import Bounds
+from agent_record.share.options import Sharing
 from agent_record.store.families import Families
 from agent_record.store.forgotten import Forgotten
 from agent_record.store.threads import DamagedThread
@@ -34,8 +34,9 @@ class Selection(NamedTuple):
     elsewhere: dict[str, int]  # how many of a session's tasks stay behind, for leaving its project
 
 
-def select(db: sqlite3.Connection, chosen: Filter, homes: Homes, may_be_empty: bool) -> Selection:
+def select(db: sqlite3.Connection, sharing: Sharing, homes: Homes, may_be_empty: bool) -> Selection:
     """With `may_be_empty`, a name that fits nothing chooses nothing, and is not refused."""
+    chosen = sharing.chosen
     rows = db.execute("select id, project, at from sessions where id = root").fetchall()
     known = {project for _, project, _ in rows if project}
     names = _Names(db, homes, known, may_be_empty)
@@ -50,7 +51,7 @@ def select(db: sqlite3.Connection, chosen: Filter, homes: Homes, may_be_empty: b
     in_range: defaultdict[str, dict[str, str]] = defaultdict(dict)
     left_behind: set[str] = set()
     for session, task, ended, is_active in db.execute(_TASKS, chosen.parameters()):
-        if session in began and is_active:
+        if session in began and is_active and sharing.task in (None, task):
             in_range[session][task] = ended
         else:
             left_behind.add(session)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from agent_record.api.filters import Filter
 from agent_record.api.metadata import metadata_file
 from agent_record.errors import UserError
+from agent_record.share.content import copy_content
 from agent_record.share.levels import Texts
 from agent_record.share.options import LEVELS, Sharing
 from agent_record.share.output import replacing, starts_with
@@ -17,6 +18,7 @@ from agent_record.share.scrub import Scrubber
 from agent_record.share.selection import select
 from agent_record.share.threads import shared_threads
 from agent_record.store import files
+from agent_record.store.content_file import content_path
 from agent_record.store.facts import Store
 from agent_record.store.families import Families
 from agent_record.store.forgotten import Forgotten
@@ -58,7 +60,9 @@ def take_snapshot(
         upkeep.begin_upkeep(work)
         with closing(open_record(db)) as record:
             record.execute("begin")
-            _copy_facts(record, Store(work), sharing, host, earlier)
+            scrubber = _copy_facts(record, Store(work), sharing, host, earlier)
+            if sharing.content:
+                copy_content(record, work, scrubber.scrub)
             if files.setting(record, "prices") == files.setting(work, "prices"):
                 rates = record.execute("select * from _prices")  # slow to look up again
                 work.executemany("insert into _prices values (?, ?)", rates)
@@ -77,6 +81,9 @@ def write_snapshot(db: Path, output: Path, sharing: Sharing, host: str | None = 
     if output.exists() and db.exists() and output.samefile(db):
         cause = f"{output} is the record that the snapshot would be taken from."
         raise UserError("output_exists", cause, "Give another name to -o.")
+    if content_path(output).exists() and _is_live(content_path(output)):
+        cause = f"{content_path(output)} exists, and is not a snapshot's content."
+        raise UserError("output_exists", cause, "Move it away, or give another name to -o.")
     metadata_path = output.parent / f"{output.stem}.metadata.yml"
     metadata = metadata_file(output.stem)
     header = metadata.partition("\n")[0]
@@ -90,7 +97,19 @@ def write_snapshot(db: Path, output: Path, sharing: Sharing, host: str | None = 
             work.execute(f"insert into {table}_fts ({table}_fts) values ('optimize')")
         work.commit()
         work.execute("vacuum into ?", [str(draft)])  # compact, and not in WAL mode
+        _put_content(content_path(files.path_of(work)), draft, content_path(output))
         return Written(metadata_path, *work.execute(_COUNTS).fetchone())
+
+
+def _put_content(taken: Path, draft: Path, output: Path) -> None:
+    """An earlier snapshot's must not stay beside one that was taken without."""
+    if not taken.exists():
+        output.unlink(missing_ok=True)
+        return
+    files.create_private(compact := draft.with_name("content"))
+    with closing(files.open_unchanged(taken)) as db:
+        db.execute("vacuum into ?", [str(compact)])
+    compact.replace(output)
 
 
 def _copy_facts(
@@ -99,16 +118,17 @@ def _copy_facts(
     sharing: Sharing,
     host: str | None,
     earlier: Collection[str] | None,
-) -> None:
+) -> Scrubber:
     known = identities(record)
     homes, forgotten = Homes(known.homes, known.users), Forgotten(record)
     withdraws = earlier is not None and (
         not earlier or any(forgotten.has("thread", session) for session in earlier)
     )
-    selection = select(record, sharing.chosen, homes, may_be_empty=withdraws)
+    selection = select(record, sharing, homes, may_be_empty=withdraws)
     for session, count in sorted(selection.elsewhere.items()):
         tell(f"Left out {counted(count, 'task')} of {session}, which worked in another project.")
-    texts = Texts(sharing.text, Scrubber(record, known, homes, selection.tasks).scrub)
+    scrubber = Scrubber(record, known, homes, selection.tasks)
+    texts = Texts(sharing.text, scrubber.scrub)
     families = Families(record)
     sessions = set(selection.tasks)
     if sharing.chosen == Filter():  # damaged lines that belong to no session that was read
@@ -125,6 +145,7 @@ def _copy_facts(
         for thread in shared_threads(threads, families, selection, texts):
             thread.host = host if thread.client else None
             store.add(pack(thread), Provenance(max(at_best, provenances.get(thread.id, 0))))
+    return scrubber
 
 
 def _sessions_in(snapshot: Path) -> list[str] | None:
@@ -142,5 +163,9 @@ def _is_snapshot(path: Path) -> bool:
     except UserError:
         return False
     with closing(files.open_unchanged(path)) as db:
-        is_wal = db.execute("pragma journal_mode").fetchone()[0] == "wal"
-        return not is_wal and files.setting(db, "snapshot") is not None
+        return not _is_live(path) and files.setting(db, "snapshot") is not None
+
+
+def _is_live(path: Path) -> bool:
+    with closing(files.open_unchanged(path)) as db:
+        return bool(db.execute("pragma journal_mode").fetchone()[0] == "wal")

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from urllib.parse import quote
 
+from agent_record.text.lines import change_lines, outline
+
 # A slash or backslash: plain, escaped any number of times, or encoded for a URL, JSON or HTML.
 SLASH = r"(?:\\{1,8}(?:u002f|u005c|x2f|/)?|/{1,2}|%(?:25)*(?:2f|5c)|&\#(?:x2f|47);)"
 _COLON = r"(?::|%(?:25)*3a)"
@@ -77,14 +79,20 @@ class Homes:
         split = (re.findall(r"[^/\\]+", re.sub(r"^[a-zA-Z]:", "", each)) for each in folders)
         paths = [parts for parts in split if parts]
         paths += [[parent, user] for user in users for parent in ("home", "users")]
-        self._clues = {"home", "users", "root", "settings", *(clue(each[-1]) for each in paths)}
+        self._clues = {"home", "users", "root", "settings"}
+        self._clues |= {
+            clue(each[-1]) for each in paths if self._clues.isdisjoint(map(str.lower, each))
+        }
         self._patterns = [*([_known(paths)] if paths else []), _USUAL, _SLUG]
 
     def hide(self, text: str) -> str:
+        return change_lines(text, outline(text), self._clues, self._hide)
+
+    def _hide(self, text: str) -> str:
         for pattern in self._patterns:
+            text = pattern.sub("~", text)
             if not any(map(text.lower().__contains__, self._clues)):
                 break
-            text = pattern.sub("~", text)
         return text
 
 
