@@ -121,3 +121,12 @@ def test_keys_that_name_no_log_give_the_same_steps_as_in_the_first_release(tmp_p
         "d1c0",
         "d84b",
     ]
+
+
+def test_a_version_as_text_is_read_and_a_line_with_no_event_is_a_gap(home, session):
+    log = session.log_gate("commit")
+    line = json.loads(log.read_text())
+    log.write_text("".join(f"{json.dumps(line | odd)}\n" for odd in ({"v": "1"}, {"event": None})))
+    assert gates(home) == ["commit"]
+    (detail,) = rows(home.parent / "record.db", "select detail from gaps where kind like 'unr%'")[0]
+    assert detail.endswith("line 2: its event is missing or is not text")

@@ -49,10 +49,15 @@ def command(
 
 
 def ingest_and_report(
-    db: Path, paths: Sequence[Path] = (), output: str = "text", keep_content: bool | None = None
+    db: Path,
+    paths: Sequence[Path] = (),
+    output: str = "text",
+    keep_content: bool | None = None,
+    *,
+    newest_only: bool = False,
 ) -> Report:
     with _progress_bar() as progress:
-        report = ingest(db, paths, progress, tell, keep_content)
+        report = ingest(db, paths, progress, tell, keep_content, newest_only)
     click.echo(printable(as_json(report, db) if output == "json" else as_text(report, db)))
     return report
 

@@ -13,6 +13,8 @@ LISTED_PROBLEMS = 20
 
 def as_text(report: Report, db: Path) -> str:
     lines = [_read(report), f"{db} holds {_holds(report)}."]
+    if report.is_partial:
+        lines = ["Read the newest sessions. The rest are read while you look at those."]
     for note in report.notes:
         lines += ["", note]
     if report.problems:
@@ -24,7 +26,7 @@ def as_text(report: Report, db: Path) -> str:
         lines += ["", "Line types that the readers do not know, and passed over:"]
         common = report.unknown_types.most_common(LISTED_PROBLEMS)
         lines += [f"  {count:>7,}  {name} ({known})" for (known, name), count in common]
-    if report.gaps:
+    if report.gaps and not report.is_partial:
         lines += ["", "Gaps in the record:"]
         lines += [f"  {gap.total:>7,}  {gap.kind:<20}  {gap.missing}" for gap in report.gaps]
     if report.latest_session and not _is_serving():
@@ -84,7 +86,9 @@ def _holds(report: Report) -> str:
 
 
 def _is_serving() -> bool:
-    return click.get_current_context().command.name == "serve"
+    """The process in which `serve` reads a long history has no command."""
+    context = click.get_current_context(silent=True)
+    return context is None or context.command.name == "serve"
 
 
 def _was_named() -> bool:

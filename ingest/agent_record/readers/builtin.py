@@ -1,18 +1,10 @@
-"""Where the built-in clients keep their files. Their readers are imported only when needed."""
+"""The built-in formats. Their readers are imported only when needed."""
 
 import os
-import re
-import time
-from collections.abc import Callable, Iterator, Mapping
-from pathlib import Path
 
+from agent_record.readers import places
+from agent_record.readers.places import matches
 from agent_record.readers.plugins import Format, hookimpl
-
-# With the names that rotation gives it: events.jsonl.1, events-20261011.jsonl.gz.
-HOOK_LOG_NAME = r"events([._-]\d[\dT._-]*)?\.jsonl([._-]\d[\dT._-]*)?(\.gz|\.zst)?"
-RUNNING_SECONDS = 24 * 3600  # the longest that a turn is taken to run
-XCODE = "Library/Developer/Xcode/CodingAssistant"
-_IN_CODEX_SESSIONS = re.compile(r"(.*[/\\])(?:archived_)?sessions[/\\]")
 
 
 @hookimpl
@@ -25,9 +17,9 @@ def transcript_formats() -> list[Format]:
             folder=".qwen",
             variable="QWEN_HOME",
             places=("projects",),
-            moved_places=qwen_places,
-            side_files=subagent_metadata,
-            ignores=_matches(r"/\.qwen/(usage_record|projects/[^/]+/(?!chats/|subagents/))"),
+            moved_places=places.qwen_places,
+            side_files=places.subagent_metadata,
+            ignores=matches(r"/\.qwen/(usage_record|projects/[^/]+/(?!chats/|subagents/))"),
         ),
         Format(
             "claude",
@@ -36,9 +28,9 @@ def transcript_formats() -> list[Format]:
             folder=".claude",
             variable="CLAUDE_CONFIG_DIR",
             places=("projects",),
-            moved_places=claude_places,
-            side_files=subagent_metadata,
-            ignores=_matches(
+            moved_places=places.claude_places,
+            side_files=places.subagent_metadata,
+            ignores=matches(
                 r"/(workflows/[^/]+/journal|(tool-results|model-calls)/[^/]+|local_[^/]+/audit)"
                 r"\.jsonl$"
             ),
@@ -50,9 +42,9 @@ def transcript_formats() -> list[Format]:
             folder=".claude",
             variable="CLAUDE_CONFIG_DIR",
             places=("plugins/data",),
-            moved_places=moved_hook_logs,
-            ignores=_matches(rf"/plugins/data/(?![^/]+/{HOOK_LOG_NAME}$)"),
-            finds=_matches(rf"/plugins/data/[^/]+/{HOOK_LOG_NAME}$"),
+            moved_places=places.moved_hook_logs,
+            ignores=matches(rf"/plugins/data/(?![^/]+/{places.HOOK_LOG_NAME}$)"),
+            finds=places.is_hook_log,
         ),
         Format(
             "codex",
@@ -61,9 +53,9 @@ def transcript_formats() -> list[Format]:
             folder=".codex",
             variable="CODEX_HOME",
             places=("sessions", "archived_sessions"),
-            moved_places=_in_xcode("codex/sessions", "codex/archived_sessions"),
-            side_files=codex_side_files,
-            ignores=is_codex_log,
+            moved_places=places.in_xcode("codex/sessions", "codex/archived_sessions"),
+            side_files=places.codex_side_files,
+            ignores=places.is_codex_log,
         ),
         Format(
             "codex_titles",
@@ -71,7 +63,7 @@ def transcript_formats() -> list[Format]:
             folder=".codex",
             variable="CODEX_HOME",
             places=("session_index.jsonl",),
-            moved_places=_in_xcode("codex/session_index.jsonl"),
+            moved_places=places.in_xcode("codex/session_index.jsonl"),
         ),
         Format(
             "copilot",
@@ -79,9 +71,9 @@ def transcript_formats() -> list[Format]:
             folder=".copilot",
             variable="COPILOT_HOME",
             places=("session-state",),
-            moved_places=copilot_places,
+            moved_places=places.copilot_places,
             side_files=lambda path: [os.path.join(os.path.dirname(path), "workspace.yaml")],
-            ignores=_matches(r"/session-state/[0-9a-f-]{36}/(?!events\.jsonl(\.gz|\.zst)?$)"),
+            ignores=matches(r"/session-state/[0-9a-f-]{36}/(?!events\.jsonl(\.gz|\.zst)?$)"),
         ),
         Format(
             "grok",
@@ -90,8 +82,8 @@ def transcript_formats() -> list[Format]:
             folder=".grok",
             variable="GROK_HOME",
             places=("sessions",),
-            side_files=grok_side_files,
-            ignores=is_grok_log,
+            side_files=places.grok_side_files,
+            ignores=places.is_grok_log,
         ),
         Format(
             "pi",
@@ -99,8 +91,8 @@ def transcript_formats() -> list[Format]:
             version=2,
             folder=".pi",
             places=("agent/sessions",),
-            moved_places=pi_places,
-            ignores=_matches(r"/subagent-artifacts/"),
+            moved_places=places.pi_places,
+            ignores=matches(r"/subagent-artifacts/"),
         ),
         Format(
             "omp",
@@ -108,180 +100,24 @@ def transcript_formats() -> list[Format]:
             version=2,
             folder=".omp",
             places=("agent/sessions", "agent/archive/sessions", "profiles"),
-            moved_places=omp_places,
-            ignores=_matches(r"/\.omp/profiles/[^/]+/(?!agent/(archive/)?sessions/)"),
+            moved_places=places.omp_places,
+            ignores=matches(r"/\.omp/profiles/[^/]+/(?!agent/(archive/)?sessions/)"),
         ),
         Format(
             "gemini",
             "agent_record.readers.gemini.reader:GeminiReader",
             folder=".gemini",
             places=("tmp",),
-            moved_places=gemini_places,
-            side_files=lambda path: [str(gemini_project_folder(Path(path)) / ".project_root")],
-            ignores=_matches(r"/\.gemini/tmp/(?![^/]+/chats/)"),
-            finds=_matches(r"/chats/session-[^/]+\.json$"),
+            moved_places=places.gemini_places,
+            side_files=places.gemini_side_files,
+            ignores=matches(r"/\.gemini/tmp/(?![^/]+/chats/)"),
+            finds=matches(r"/chats/session-[^/]+\.json$"),
         ),
         Format(
             "opencode",
             "agent_record.readers.opencode.reader:OpenCodeReader",
-            moved_places=opencode_places,
-            side_files=opencode_side_files,
-            finds=_matches(r"/(opencode[^/]*\.db|storage/session/[^/]+/ses_[^/]+\.json)$"),
+            moved_places=places.opencode_places,
+            side_files=places.opencode_side_files,
+            finds=matches(r"/(opencode[^/]*\.db|storage/session/[^/]+/ses_[^/]+\.json)$"),
         ),
     ]
-
-
-def claude_places(home: Path, environ: Mapping[str, str]) -> Iterator[Path]:
-    """Where some versions wrote, and where Claude Code runs inside Xcode or Claude Desktop."""
-    config = Path(environ.get("XDG_CONFIG_HOME") or home / ".config")
-    folders = [config / "claude", home / ".config/claude", home / XCODE / "ClaudeAgentConfig"]
-    packages = Path(environ.get("LOCALAPPDATA") or home / "AppData/Local", "Packages")
-    for data in (
-        config,
-        home / "Library/Application Support",
-        Path(environ.get("APPDATA") or home / "AppData/Roaming"),
-        *packages.glob("*Claude_*/LocalCache/Roaming"),
-    ):
-        # Each Cowork session has a folder of its own, under an organisation and an account.
-        for account in data.glob("Claude/local-agent-mode-sessions/*/*"):
-            folders += sorted([*account.glob("*/.claude"), *account.glob("agent/*/.claude")])
-    return filter(os.path.isdir, (folder / "projects" for folder in folders))
-
-
-def moved_hook_logs(_home: Path, environ: Mapping[str, str]) -> Iterator[Path]:
-    if plugins := environ.get("CLAUDE_CODE_PLUGIN_CACHE_DIR"):
-        files = sorted(Path(plugins).expanduser().glob("data/*/events*"))
-        yield from (file for file in files if re.fullmatch(HOOK_LOG_NAME, file.name))
-
-
-def _in_xcode(*places: str) -> Callable[[Path, Mapping[str, str]], Iterator[Path]]:
-    return lambda home, _: filter(os.path.exists, (home / XCODE / place for place in places))
-
-
-def subagent_metadata(path: str) -> list[str]:
-    """A subagent's metadata file."""
-    return [f"{path.rpartition('.jsonl')[0] or path}.meta.json"]
-
-
-def codex_side_files(path: str) -> list[str]:
-    """The list of sessions that it imported from other clients."""
-    found = _IN_CODEX_SESSIONS.match(path)
-    return [f"{found[1]}external_agent_session_imports.json"] if found else []
-
-
-def is_codex_log(path: str) -> bool:
-    folder, name = os.path.split(path)
-    return name == "history.jsonl" and os.path.isdir(os.path.join(folder, "sessions"))
-
-
-def grok_side_files(path: str) -> list[str]:
-    """A session's summary and log, and what it notes of each subagent."""
-    folder = os.path.dirname(path)
-    subagents = os.path.join(folder, "subagents")
-    children = sorted(os.listdir(subagents)) if os.path.isdir(subagents) else []
-    metadata = [os.path.join(subagents, child, "meta.json") for child in children]
-    return [os.path.join(folder, "summary.json"), os.path.join(folder, "events.jsonl"), *metadata]
-
-
-def is_grok_log(path: str) -> bool:
-    """`events.jsonl` is also a hook log's name, so a transcript's folder has to show it."""
-    folder, name = os.path.split(path)
-    if name == "events.jsonl":
-        beside = ("updates.jsonl", "summary.json", "chat_history.jsonl")
-        return any(os.path.exists(os.path.join(folder, other)) for other in beside)
-    return name in ("chat_history.jsonl", "prompt_history.jsonl", "rewind_points.jsonl")
-
-
-def copilot_places(home: Path, environ: Mapping[str, str]) -> Iterator[Path]:
-    """Where early versions put it."""
-    for name in ("XDG_STATE_HOME", "XDG_CONFIG_HOME"):
-        if folder := environ.get(name):
-            yield Path(folder, ".copilot/session-state")
-
-
-def qwen_places(home: Path, environ: Mapping[str, str]) -> Iterator[Path]:
-    """Early versions kept chats among their temporary files."""
-    if runtime := environ.get("QWEN_RUNTIME_DIR"):
-        yield Path(runtime).expanduser() / "projects"
-    yield from Path(environ.get("QWEN_HOME") or home / ".qwen").expanduser().glob("tmp/*/chats")
-
-
-def pi_places(home: Path, environ: Mapping[str, str]) -> Iterator[Path]:
-    """omp obeys these two variables as well."""
-    if agent := environ.get("PI_CODING_AGENT_DIR"):
-        yield from _sessions_in(Path(agent).expanduser())
-    if sessions := environ.get("PI_CODING_AGENT_SESSION_DIR"):
-        yield Path(sessions).expanduser()
-
-
-def omp_places(home: Path, environ: Mapping[str, str]) -> Iterator[Path]:
-    """Every profile is read, so `OMP_PROFILE` adds nothing."""
-    roots = [Path(environ.get("XDG_DATA_HOME") or home / ".local/share", "omp")]
-    if renamed := environ.get("PI_CONFIG_DIR"):
-        roots.append(home / renamed)
-    for root in roots:
-        for profile in (root, *sorted(root.glob("profiles/*"))):
-            # Under XDG_DATA_HOME there is no `agent` level.
-            for agent in (profile / "agent", profile):
-                yield from filter(Path.is_dir, _sessions_in(agent))
-
-
-def _sessions_in(agent_folder: Path) -> tuple[Path, Path]:
-    return agent_folder / "sessions", agent_folder / "archive/sessions"
-
-
-def gemini_places(home: Path, environ: Mapping[str, str]) -> Iterator[Path]:
-    """Its variable names another home. In the macOS sandbox it writes under `.cache`."""
-    if moved := environ.get("GEMINI_CLI_HOME"):
-        home = Path(moved).expanduser()
-        yield home / ".gemini/tmp"
-    yield from filter(os.path.isdir, [home / ".cache/.gemini/tmp"])
-
-
-def gemini_project_folder(transcript: Path) -> Path:
-    """The one that holds `chats`, in which a subagent is a level deeper."""
-    folder = transcript.parent
-    return folder.parent.parent if folder.parent.name == "chats" else folder.parent
-
-
-def opencode_places(home: Path, environ: Mapping[str, str]) -> Iterator[Path]:
-    """The rest of its folder holds snapshots and checkouts of projects."""
-    root = Path(environ.get("XDG_DATA_HOME") or home / ".local/share", "opencode")
-    yield root / "opencode.db"
-    if (named := environ.get("OPENCODE_DB")) and named != ":memory:":
-        yield root / os.path.expanduser(named)
-    for pattern in ("opencode-*.db", "storage/session", "project/*/storage/session/info"):
-        yield from sorted(root.glob(pattern))
-
-
-def opencode_messages(session: str) -> Iterator[tuple[str, list[str]]]:
-    """The files of a JSON session's messages, each with those of its parts."""
-    folder, name = os.path.split(session.removesuffix(".json"))
-    if os.path.basename(folder) == "info":  # the earliest layout
-        messages, parts = f"{folder}/../message/{name}", f"{folder}/../part/{name}"
-    else:
-        messages, parts = f"{folder}/../../message/{name}", f"{folder}/../../part"
-    messages, parts = os.path.normpath(messages), os.path.normpath(parts)
-    for message in _json_files(messages):
-        yield message, _json_files(parts + message[len(messages) : -len(".json")])
-
-
-def opencode_side_files(session: str) -> list[str]:
-    """A history has too many files to look at each time, and a prompt touches its session's own."""
-    status = os.stat(session) if os.path.exists(session) else None
-    if status is None or max(status.st_mtime, status.st_ctime) < time.time() - RUNNING_SECONDS:
-        return []
-    return [path for message, parts in opencode_messages(session) for path in (message, *parts)]
-
-
-def _json_files(folder: str) -> list[str]:
-    try:
-        names = sorted(os.listdir(folder))
-    except OSError:
-        return []
-    return [f"{folder}{os.sep}{name}" for name in names if name.endswith(".json")]
-
-
-def _matches(pattern: str) -> Callable[[str], bool]:
-    search = re.compile(pattern).search
-    return lambda path: search(path.replace(os.sep, "/")) is not None

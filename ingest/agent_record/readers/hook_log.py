@@ -15,7 +15,7 @@ from xxhash import xxh3_64_hexdigest
 
 from agent_record.facts import Gate, Verdict
 from agent_record.readers.base import Reader, Reading, Unreadable, hashed_key
-from agent_record.readers.builtin import HOOK_LOG_NAME
+from agent_record.readers.places import HOOK_LOG_NAME
 from agent_record.readers.sources.json_lines import open_source
 from agent_record.times import to_ms
 
@@ -138,6 +138,8 @@ def _rotated_away(files: list[Path], at: int) -> Iterator[str]:
 
 def _identify(line: Event) -> tuple[int, str] | None:
     """The time and a hash of a gate or verdict, whose fixed words may be in any case."""
+    if not (line.event and isinstance(line.event, str)):
+        raise Unreadable("its event is missing or is not text")
     line.event = _word(line.event)
     if line.event not in ("gate", "verdict"):
         return None
@@ -154,7 +156,7 @@ def _word(value: object) -> object:
 
 
 def _check(line: Event) -> None:
-    if line.v != 1:
+    if line.v not in (1, "1"):
         raise Unreadable("its v is not 1")
     for name, types in FIELDS[line.event].items():
         value = getattr(line, name)

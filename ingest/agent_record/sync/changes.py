@@ -2,13 +2,16 @@
 
 import os
 import sqlite3
+from bisect import bisect_left
 from collections.abc import Container, Iterable
 from functools import lru_cache
+from itertools import accumulate
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from xxhash import xxh3_64_hexdigest, xxh3_128_digest
 
+from agent_record.readers.places import is_hook_log
 from agent_record.readers.plugins import Format, formats
 from agent_record.readers.sources import file_stamp, is_database, wal_stamp
 from agent_record.sync.discover import Found, Problem, Unread
@@ -17,6 +20,8 @@ if TYPE_CHECKING:
     from agent_record.readers.base import Listed
 
 DEVICE_BITS = (1 << 63) - 1  # what SQLite can store
+FILE_BYTES = 32 * 1024  # what opening a file costs, in bytes read
+NEWEST_BYTES = 2 * 1024 * 1024
 
 
 class Stored(NamedTuple):
@@ -47,6 +52,21 @@ class Changes(NamedTuple):
     deleted: list[int]
     problems: list[Problem]  # of files that have not changed since
     databases: dict[str, tuple[str, str]]  # the format and stamp of each that has changed
+    bytes_left: int = 0  # changed as well, and left for the next ingest
+
+    def __bool__(self) -> bool:
+        return bool(self.to_read or self.deleted or self.databases)
+
+    def newest(self) -> "Changes":
+        """Only as much as can be read while a server starts, if there is much more."""
+        if sum(each.size + FILE_BYTES for each in self.to_read) < 4 * NEWEST_BYTES:
+            return self
+        # A hook log is always among the newest, and can outweigh many transcripts.
+        chosen = [each for each in self.to_read if not is_hook_log(each.path)]
+        costs = list(accumulate(each.size + FILE_BYTES for each in chosen))
+        del chosen[bisect_left(costs, NEWEST_BYTES) + 1 :]
+        left = sum(each.size for each in self.to_read) - sum(each.size for each in chosen)
+        return self._replace(to_read=chosen, databases={}, bytes_left=left) if left else self
 
 
 def stamp(path: str, status: os.stat_result | None, format_name: str | None) -> str:

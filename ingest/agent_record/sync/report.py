@@ -31,6 +31,7 @@ class Report:
         self.files_read: Counter[str] = Counter()  # by client, or else by format
         self.bytes_read = 0
         self.files_deleted = 0
+        self.is_partial = False  # only the newest files were read
         self.unknown_types: Counter[tuple[str, str]] = Counter()  # by the same, and type
         self.sessions = self.subagents = self.tasks = self.steps = 0
         self.gaps: list[GapTotal] = []

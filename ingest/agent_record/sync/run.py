@@ -27,8 +27,9 @@ def ingest(
     progress: Progress | None = None,
     on_wait: Callable[[str], None] | None = None,
     keep_content: bool | None = None,
+    newest_only: bool = False,
 ) -> Report:
-    """The record remembers `keep_content`."""
+    """The record remembers `keep_content`. See `Changes.newest` for `newest_only`."""
     found = discover(paths)
     report = Report(found.places, len(found.files), found.problems)
     settled: set[str] = set()
@@ -37,13 +38,7 @@ def ingest(
             is_kept = content_file.is_kept(record)
             changes = find_changes(record, found, refills=is_kept)
             is_switched = keep_content not in (None, is_kept)
-            if not (
-                changes.to_read
-                or changes.deleted
-                or changes.databases
-                or is_switched
-                or upkeep.is_due(record)
-            ):
+            if not (changes or is_switched or upkeep.is_due(record)):
                 report.problems += changes.problems
                 report.count_record(record)
                 return report
@@ -59,8 +54,11 @@ def ingest(
                 set_setting(record, "keeps_content", keep_content)
             with closing(ContentWriter(record, adds=content_file.is_kept(record))) as content:
                 changes = find_changes(record, found, settled, refills=content.adds)
+                changes = changes.newest() if newest_only else changes
+                report.is_partial = bool(changes.bytes_left)
                 update(record, changes, content, report, progress)
-                if record.execute("select 1 from _sources where stamp = ''").fetchone():
+                damaged = record.execute("select 1 from _sources where stamp = ''").fetchone()
+                if damaged and not report.is_partial:
                     # Link found damaged facts, which their files can give again.
                     changes = find_changes(record, found, refills=False)._replace(problems=[])
                     update(record, changes, content, report, progress)

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from contextlib import closing
 
 from agent_record.store.facts import Store
+from agent_record.store.files import set_setting
 from agent_record.store.parts import Provenance
 from agent_record.sync import upkeep
 from agent_record.sync.changes import Changed, Changes, hidden_path
@@ -62,14 +63,24 @@ def update(
             linker.link_settled(threads, still_reading=latest)
             # Each commit writes the indexes out again, so a long ingest commits more rarely.
             if time.monotonic() > committed + max(COMMIT_SECONDS, (committed - began) / 5):
+                _note_progress(db, done, total - done + changes.bytes_left)
                 content.commit()
                 linker.commit()
                 committed = time.monotonic()
             if progress:
                 progress(done, total)
     _mark_databases_read(db, changes, failed)
+    _note_progress(db, done, changes.bytes_left)
     content.commit()
     linker.finish()
+
+
+def _note_progress(db: sqlite3.Connection, done: int, left: int) -> None:
+    """Pages show it, so that partial totals are not taken for whole ones."""
+    if left:
+        set_setting(db, "percent_read", 100 * done // (done + left))
+    else:
+        db.execute("delete from _settings where name = 'percent_read'")
 
 
 def _request(db: sqlite3.Connection, changed: Changed, host: str, spool: str | None) -> ReadRequest:

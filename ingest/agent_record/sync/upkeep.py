@@ -19,6 +19,7 @@ def is_due(db: sqlite3.Connection) -> bool:
     return bool(
         any(setting(db, name) != version for name, version in current_versions(db).items())
         or setting(db, "must_scrub")
+        or setting(db, "percent_read") is not None
         or db.execute("select 1 from _unlinked").fetchone()
         or _is_content_due(db)
     )

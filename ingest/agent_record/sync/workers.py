@@ -9,10 +9,10 @@ from collections import deque
 from collections.abc import Generator, Iterator
 from itertools import islice
 
+from agent_record.sync.changes import FILE_BYTES
 from agent_record.sync.reading import ReadRequest, ReadResult, read_file
 
 BATCH_BYTES = 8 * 1024 * 1024
-FILE_BYTES = 32 * 1024  # what opening a file costs, in bytes read
 WORKER_BYTES = 12 * 1024 * 1024  # less is read sooner than a worker starts
 MAX_WORKERS = 4  # the one writer keeps up with no more
 BATCHES_AHEAD = 8
@@ -59,7 +59,7 @@ def _until_one_dies(
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
     from multiprocessing import get_context
 
-    pool = ProcessPoolExecutor(workers, get_context(start_method()), _become_worker)
+    pool = ProcessPoolExecutor(workers, get_context(start_method()), become_worker)
     flight: deque[Future[list[ReadResult]]] = deque()
     try:
         while batches:
@@ -78,7 +78,7 @@ def start_method() -> str:
     return "fork" if sys.platform == "linux" and threading.active_count() == 1 else "spawn"
 
 
-def _become_worker() -> None:
+def become_worker() -> None:
     gc.disable()
     if sys.platform != "win32":
         os.nice(5)  # the one writer is the slowest stage, so it goes first

@@ -6,8 +6,8 @@ from msgspec import Struct
 
 from agent_record.facts import Thread
 from agent_record.readers.base import Reading
-from agent_record.readers.builtin import subagent_metadata
 from agent_record.readers.claude.shapes import Line, Metadata
+from agent_record.readers.places import subagent_metadata
 
 FIRST_VERSION_WITH_PRELOADS = (2, 1, 285)
 _HELPER_IDS = ("acompact", "aprompt_suggestion")

@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from agent_record.facts import Anchor
 from agent_record.readers.base import Reading
-from agent_record.readers.builtin import codex_side_files
+from agent_record.readers.places import codex_side_files
 from agent_record.readers.tool_output import path_parts
 
 

@@ -23,9 +23,9 @@ from agent_record.facts import (
 from agent_record.facts import natural_key as key_of
 from agent_record.readers import genai
 from agent_record.readers.base import INTERRUPTED, Reader, Reading, Unreadable, hashed_key, remember
-from agent_record.readers.builtin import gemini_project_folder
 from agent_record.readers.gemini import shapes
 from agent_record.readers.gemini.results import result_of
+from agent_record.readers.places import gemini_project_folder
 from agent_record.readers.tool_input import named, tool_call
 from agent_record.readers.tool_output import output_text
 from agent_record.text.content import text_size

@@ -11,7 +11,7 @@ from operator import itemgetter
 import msgspec
 
 from agent_record.readers.base import Listed
-from agent_record.readers.builtin import opencode_messages
+from agent_record.readers.places import opencode_messages
 
 TABLES = frozenset({"session", "message", "part", "session_v2", "session_message"})
 

@@ -15,8 +15,8 @@ from agent_record.facts import (
     natural_key,
 )
 from agent_record.readers.base import Reader, Reading, Unreadable, began_before, note_folder
-from agent_record.readers.builtin import subagent_metadata
 from agent_record.readers.genai import Part, as_typed, text_of
+from agent_record.readers.places import subagent_metadata
 from agent_record.readers.qwen.calls import Calls, skill_body
 from agent_record.readers.qwen.shapes import Ending, Event, Line, Metadata, Payload, Usage
 from agent_record.text.content import skill_hash, text_size

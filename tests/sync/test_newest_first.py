@@ -1,0 +1,49 @@
+"""A long history is read from its newest end, and says so until it is whole."""
+
+import os
+
+import pytest
+
+from agent_record.sync import changes
+from agent_record.sync.run import ingest
+from tests.benchmarks.newer_clients import OpenCode
+from tests.support import ClaudeSession, ingest_home, rows, tables
+
+PERCENT = "select value from _settings where name = 'percent_read'"
+
+
+def claude_history(home):
+    for day in (3, 1, 4, 5, 2):
+        session = ClaudeSession(home, str(day)).turn(f"Day {day}.")
+        os.utime(session.path, (day, day))
+    session.log_gate("commit")
+
+
+def opencode_history(home):
+    clock = None
+    for day in range(1, 6):
+        session = OpenCode(home, clock)
+        session.prompt(f"Day {day}.")
+        session.save()
+        clock = session.clock
+
+
+@pytest.mark.parametrize("write", [claude_history, opencode_history])
+def test_the_newest_session_comes_first_and_the_next_ingest_reads_the_rest(
+    write, home, tmp_path, monkeypatch
+):
+    write(home)
+    monkeypatch.setattr(changes, "NEWEST_BYTES", 1000)
+    db = tmp_path / "record.db"
+    assert ingest(db, newest_only=True).is_partial
+    assert rows(db, "select prompt from tasks") == [("Day 5.",)]
+    assert 0 < rows(db, PERCENT)[0][0] <= 20
+    assert not ingest(db).is_partial
+    assert rows(db, PERCENT) == []
+    assert tables(db) == tables(ingest_home(home, tmp_path / "cold.db"))
+
+
+def test_a_short_history_is_read_whole(home, tmp_path):
+    claude_history(home)
+    report = ingest(tmp_path / "record.db", newest_only=True)
+    assert (report.is_partial, report.tasks) == (False, 5)
