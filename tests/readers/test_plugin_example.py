@@ -23,6 +23,13 @@ def install(site):
     (info / "METADATA").write_text(f"Name: {project['name']}\nVersion: {project['version']}\n")
     (info / "entry_points.txt").write_text(f"[{group}]\n{name} = {module}\n")
     (site / f"{module}.py").write_text(BLOCKS["python"])
+    return site / f"{module}.py"
+
+
+def ingest_with(site, db):
+    command = [sys.executable, "-c", "from agent_record.cli import main; main()"]
+    environment = {**os.environ, "PYTHONPATH": str(site)}
+    subprocess.run([*command, "ingest", "--db", db], env=environment, check=True)
 
 
 def test_the_example_plugin_is_found_and_reads_a_growing_transcript(home, tmp_path):
@@ -30,11 +37,9 @@ def test_the_example_plugin_is_found_and_reads_a_growing_transcript(home, tmp_pa
     install(site)
     log.parent.mkdir(parents=True)
     lines = BLOCKS["json"].splitlines(keepends=True)
-    command = [sys.executable, "-c", "from agent_record.cli import main; main()"]
     for count in (2, 4):
         log.write_text("".join(lines[:count]))
-        environment = {**os.environ, "PYTHONPATH": str(site)}
-        subprocess.run([*command, "ingest", "--db", db], env=environment, check=True)
+        ingest_with(site, db)
 
     assert rows(db, "select session, client, prompt, reply, input_tokens from tasks") == [
         ("q-81f3", "quill", "Commit the fix.", "It was already committed.", 2500)
@@ -42,3 +47,18 @@ def test_the_example_plugin_is_found_and_reads_a_growing_transcript(home, tmp_pa
     assert rows(db, "select name, git, ms, outcome, error from steps where step = 'tool'") == [
         ("run", "commit", 500, "failed", "nothing to commit")
     ]
+
+
+def test_the_example_for_a_database_follows_a_row_that_changes(home, tmp_path):
+    site, db, quill = tmp_path / "site", tmp_path / "record.db", home / ".quill/quill.db"
+    module = install(site)
+    plugin = module.read_text().replace(":QuillReader", ":QuillDatabaseReader")
+    module.write_text(plugin.replace('"logs"', '"quill.db"') + BLOCKS["py"])
+    quill.parent.mkdir()
+    rows(quill, "create table log (session, n, line, updated)")
+    for number, line in enumerate(BLOCKS["json"].splitlines()):
+        rows(quill, "insert into log values ('q-81f3', ?, ?, 1)", number, line)
+    ingest_with(site, db)
+    rows(quill, "update log set line = replace(line, 'already', 'since'), updated = 2")
+    ingest_with(site, db)
+    assert rows(db, "select reply, calls from tasks") == [("It was since committed.", 1)]
