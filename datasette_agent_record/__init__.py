@@ -133,6 +133,17 @@ async def permission_allowed(
 
 
 @hookimpl(optionalhook=True)
+def register_actions() -> list[object]:
+    from datasette.permissions import Action
+    from datasette.resources import DatabaseResource
+
+    description = "View tools' input and output, diffs and what agents said"
+    return [
+        Action(name=access.VIEW_CONTENT, description=description, resource_class=DatabaseResource)
+    ]
+
+
+@hookimpl(optionalhook=True)
 async def permission_resources_sql(datasette: Datasette, actor: Actor, action: str) -> object:
     withheld: list[tuple[str, str | None]] = []
     for record in records(datasette):

@@ -5,11 +5,15 @@ from collections.abc import Iterable
 
 from agent_record.store.descriptions import TABLES
 from datasette_agent_record.records import Record, is_ours
-from datasette_agent_record.versions import Actor, Datasette, allowed
+from datasette_agent_record.versions import Actor, Datasette, allowed, granted
 
-_LABELLED_BY_SESSIONS = {
-    "tasks", "steps", "prompts", "responses", "gaps", "daily_usage", "tool_totals",
-}  # fmt: skip
+VIEW_CONTENT = "view-agent-content"
+CONTENT_IS_CLOSED = (
+    "Tools' output, diffs and what agents said are shown only to those who are signed in. Open the"
+    " first address that `agent-record serve` prints; on a team's server, ask for the"
+    f" {VIEW_CONTENT} permission."
+)
+_LABELLED_BY_SESSIONS = {name for name, table in TABLES.items() if "session" in table.columns}
 
 
 async def may_view(
@@ -27,6 +31,15 @@ async def may_view(
         if not await allowed(datasette, actor, action, record.name, name):
             return False
     return True
+
+
+async def may_view_content(datasette: Datasette, actor: Actor, record: Record) -> bool:
+    """By default only root may, and the browser that `agent-record serve` signed in."""
+    who = actor or {}
+    is_owner = (
+        who.get("id") == "root" or who.get("agent_record_owner") is True
+    ) and "_r" not in who
+    return await granted(datasette, actor, VIEW_CONTENT, record.name, default=is_owner)
 
 
 async def shows_closed_table(

@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable
 from typing import Any, TypeAlias
 
+from datasette.utils import actor_matches_allow
 from datasette.utils.asgi import Forbidden, Request
 from datasette.version import __version__
 
@@ -41,6 +42,18 @@ def configuration(datasette: Datasette) -> Metadata:
     """The user's own settings, which may be added to."""
     settings: Metadata = datasette.config if IS_1 else datasette._metadata_local
     return settings
+
+
+async def granted(
+    datasette: Datasette, actor: Actor, action: str, database: str, *, default: bool
+) -> bool:
+    """An action of our own. 1.0 reads who has it from `permissions`, and so we do for 0.65."""
+    if IS_1:
+        return default or await allowed(datasette, actor, action, database)
+    blocks = (datasette.metadata("permissions", database=name) or {} for name in (database, None))
+    rule = next((block[action] for block in blocks if action in block), None)
+    default = default or (rule is not None and actor_matches_allow(actor, rule))
+    return bool(await datasette.permission_allowed(actor, action, database, default=default))
 
 
 def configured_queries(datasette: Datasette, database: str) -> Metadata:

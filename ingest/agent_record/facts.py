@@ -125,6 +125,7 @@ class Response(Fact, tag=3):
     searches: Count = 0  # web searches that the provider ran, and charges for
     # The client's own figure in US dollars, for a model with no list price.
     stated_cost: Annotated[float | None, Shared.STRUCTURE] = None
+    branch: Detail | None = None  # the git branch, if it is no longer the thread's
 
 
 TOKEN_COUNTS = ("input", "cache_read", "cache_write", "output")  # a Response's
@@ -154,6 +155,7 @@ class Call(Fact, tag=4):
     input_hash: Count | None = None  # equal for equal inputs. Set by text.content
     is_instant: Flag = False  # a local file tool, which takes no time once it is allowed
     polls: Id | None = None  # id of the call whose process it waits for, or types into
+    edits: tuple[Place, ...] = ()  # the files in its diff. Set by text.content
 
 
 class Result(Fact, tag=5):
@@ -172,6 +174,12 @@ class Result(Fact, tag=5):
     hides_failure: Flag = False  # it is ok, but reports a failure. Set by text.content
     skill_hash: Id | None = None  # of the skill that the call read. Set by text.content
     whole_size: Size | None = None  # of the output, where `output` may be only part of it
+    # Set by text.content, from its diff and from what git printed.
+    edits: tuple[Place, ...] = ()
+    commits: Place | None = None  # their hashes, separated by spaces
+    branch: Detail | None = None
+    remote: Place | None = None
+    pull_request: Place | None = None
 
 
 class Skill(Fact, tag=6):
@@ -243,6 +251,12 @@ class Injection(Fact, tag=15):
     skill_hash: Id | None = None  # when it is a skill's body
 
 
+class PullRequest(Fact, tag=16):
+    """The client's own note that the session is working on one."""
+
+    url: Place | None
+
+
 AnyFact = (
     Prompt
     | Say
@@ -259,6 +273,7 @@ AnyFact = (
     | Anchor
     | Thinking
     | Injection
+    | PullRequest
 )
 
 
@@ -307,6 +322,11 @@ class Thread(Struct, omit_defaults=True):
     inherited: set[Id] = set()  # keys of the facts that the file marks as copied history
     earlier: Annotated[EarlierContext | None, Shared.STRUCTURE] = None  # see `link.context`
     is_retold: Flag = False  # known only from what its parent's file repeats of it
+    remote: Place | None = None  # of its repository: see `text.git_output.remote_name`
+    # Set by text.prepare, if the project is on this machine: the top of its worktree, and the
+    # checkout that this belongs to.
+    worktree: Place | None = None
+    checkout: Place | None = None
 
     def saw(self, at: int) -> None:
         """Note the time of one of the agent's own lines."""

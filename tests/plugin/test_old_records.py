@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from agent_record.store.files import FORMAT_VERSION
 from tests.support import rows
 
 FIXTURES = Path(__file__).parents[1] / "store" / "formats"
@@ -20,4 +21,7 @@ async def test_a_released_versions_file_is_served_whole(fixture, immutable, serv
         assert (await client.get("/old/-/agent-record/trace.json", params=asked)).status_code == 200
         assert (await client.get("/old/trace.json?_shape=array", params=asked)).status_code == 200
     assert len((await client.get("/old/tasks.json?_shape=array")).json()) == len(tasks)
-    assert (old.read_bytes() == before) == (immutable or "snapshot" in fixture)
+    if immutable or "snapshot" in fixture:
+        assert old.read_bytes() == before
+    else:
+        assert rows(old, "pragma user_version") == [(FORMAT_VERSION,)]

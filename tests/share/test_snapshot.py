@@ -48,6 +48,7 @@ def figures(db):
     return {
         table: sorted(([c for c in row if isinstance(c, int | float)] for row in found), key=repr)
         for table, found in tables(db).items()
+        if table not in ("changes", "commits", "pull_requests")  # which are only text
     }
 
 

@@ -77,7 +77,8 @@ def test_a_record_of_each_format_opens_merges_and_links_again(version, home, tmp
 def test_link_writes_every_column_of_the_schema(db):
     for table, row_type in ROW_TYPES.items():
         columns = {name for (name,) in rows(db, "select name from pragma_table_info(?)", table)}
-        assert columns == set(row_type.__struct_fields__)
+        # A repository is named from several sessions at once, after link.
+        assert columns - {"repository"} == set(row_type.__struct_fields__)
 
 
 def test_an_upgrade_takes_a_backup_first_and_keeps_the_users_tables(session, db, monkeypatch):

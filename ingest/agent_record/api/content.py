@@ -1,6 +1,5 @@
 """What happened in a task: its calls' input, output and diffs, and what its agents said."""
 
-import re
 import sqlite3
 from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
@@ -16,6 +15,7 @@ from agent_record.store.content import ContentStore
 from agent_record.store.files import path_of, setting
 from agent_record.store.parts import Provenance
 from agent_record.text.arguments import readable
+from agent_record.text.content import FILE_HEADER
 from agent_record.times import to_iso
 
 ALL = frozenset(Kind)
@@ -28,7 +28,6 @@ _WITHHELD = {
     "secret_file": "Nothing is kept of this call, because it reads or writes a file of secrets.",
     "environment": "Nothing is kept of this call, because it prints the environment.",
 }
-_FILE_HEADER = re.compile(r"^--- (.+)\n\+\+\+ (.+)\n(?=@@)", re.M)
 
 
 class StepContent(Struct):
@@ -217,7 +216,7 @@ def why_absent(db: sqlite3.Connection, holder: Holder) -> str:
 
 def files_of(diff: str) -> list[FileDiff]:
     """A diff file by file. A deleted file goes by its old path, and any other by its new."""
-    headers = list(_FILE_HEADER.finditer(diff))
+    headers = list(FILE_HEADER.finditer(diff))
     ends = [header.start() for header in headers[1:]] + [len(diff)] * bool(headers)
     return [
         FileDiff(header[1 if header[2] == "/dev/null" else 2], diff[header.start() : end])

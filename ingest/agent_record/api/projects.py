@@ -4,9 +4,12 @@ import json
 import os
 import sqlite3
 from collections.abc import Callable, Iterable
+from pathlib import Path
 
+from agent_record.api.prefixes import bindable
 from agent_record.api.rows import expand
 from agent_record.errors import UserError
+from agent_record.text.paths import checkout_of
 
 _AMONG = """with known_projects (path) as (select value from json_each(:paths)), {projects}
 select path from projects"""
@@ -39,3 +42,17 @@ def one_project(db: sqlite3.Connection, name: str, shared_as: Callable[[str], st
         raise UserError("ambiguous_project", cause, f"Give more of its path.{listed}")
     cause = f"No project in the record is called '{name}'."
     raise UserError("unknown_project", cause, f"Give its path or its folder's name.{listed}")
+
+
+def latest_session_in(db: sqlite3.Connection, folder: Path) -> str | None:
+    """The latest that ran in this folder; else anywhere in the git checkout that holds it."""
+    top = next((each for each in (folder, *folder.parents) if (each / ".git").exists()), None)
+    sql = """select id from sessions
+        where id = root and exists (select 1 from tasks where session = id)
+          and (project in (:here, :top) or instr(project, :top || :slash) = 1)
+        order by project = :here desc, ended desc"""
+    places = {"here": checkout_of(str(folder)), "top": top and checkout_of(str(top))}
+    row = db.execute(
+        sql, {name: path and bindable(path) for name, path in places.items()} | {"slash": os.sep}
+    ).fetchone()
+    return row[0] if row else None

@@ -9,7 +9,19 @@ import click
 from agent_record import __version__
 from agent_record.errors import UserError
 
-COMMANDS = ("serve", "ingest", "query", "snapshot", "merge", "export", "forget", "gate")
+COMMANDS = (
+    "serve",
+    "ingest",
+    "query",
+    "show",
+    "grep",
+    "why",
+    "snapshot",
+    "merge",
+    "export",
+    "forget",
+    "gate",
+)
 ALIASES = {"sync": "ingest"}
 
 

@@ -1,7 +1,7 @@
 """A query's rows, cut to length, with the words that go beside them."""
 
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from agent_record.api import QUERIES, Given, Row, ask
@@ -15,7 +15,7 @@ CLI_NAMES = {name: _SHORT_NAMES.get(name, name.replace("_", "-")) for name in QU
 
 
 class Answer(NamedTuple):
-    name: str
+    command: str
     summary: str
     columns: Sequence[str]
     rows: Sequence[Row]
@@ -24,6 +24,7 @@ class Answer(NamedTuple):
     task: str | None = None
     gaps: Sequence[GapSummary] | None = None
     floors: Sequence[str] = ()
+    more: Mapping[str, object] = {}  # for the envelope, beside the rows
 
 
 def answer(db: sqlite3.Connection, query: str, given: Given, most: int) -> Answer:
@@ -36,7 +37,7 @@ def answer(db: sqlite3.Connection, query: str, given: Given, most: int) -> Answe
             cut = f" Cut to the first {most} rows; raise --rows for more."
         else:
             cut = f" Cut to the {end} {most} of {len(rows)} rows; --rows {len(rows)} gives all."
-    result = Answer(CLI_NAMES[query], "", columns, shown, truncated=bool(cut))
+    result = Answer(f"query {CLI_NAMES[query]}", "", columns, shown, truncated=bool(cut))
     if query == "session_tasks":
         root = root_of(db, parameters["session"])
         summary = f"{counted(len(rows), 'task')} of session {root}, latest last."
@@ -63,7 +64,7 @@ def listing() -> Answer:
     ]
     filters = " ".join(f"--{name}" for name in QUERY_OPTIONS)
     summary = f"Run one with `agent-record query NAME`. FILTERS are {filters}."
-    return Answer("list", summary, ("name", "title", "takes", "description"), rows)
+    return Answer("query list", summary, ("name", "title", "takes", "description"), rows)
 
 
 def _usage(name: str) -> str:

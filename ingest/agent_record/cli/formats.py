@@ -17,13 +17,13 @@ _IDS = ("session", "subagent", "parent", "task")
 def _toon(answer: Answer) -> None:
     import toons
 
-    _write(printable(toons.dumps(_envelope(answer))) + "\n")
+    write(printable(toons.dumps(_envelope(answer))) + "\n")
 
 
 def _json(answer: Answer) -> None:
     import json
 
-    _write(printable(json.dumps(_envelope(answer), ensure_ascii=False, indent=2)) + "\n")
+    write(printable(json.dumps(_envelope(answer), ensure_ascii=False, indent=2)) + "\n")
 
 
 def _csv(answer: Answer) -> None:
@@ -34,7 +34,7 @@ def _csv(answer: Answer) -> None:
         [printable(neutralise(cell)) if isinstance(cell, str) else cell for cell in row]
         for row in answer.rows
     )
-    _write(to_csv([answer.columns, *rows]))
+    write(to_csv([answer.columns, *rows]))
     if answer.truncated or answer.gaps:
         click.echo(_notes(answer), err=True)
 
@@ -55,7 +55,7 @@ def _table(answer: Answer) -> None:
                 [align(cell, width) for cell in (name, "-" * min(width, WIDEST_CELL), *cells)]
             )
     lines = ["  ".join(line).rstrip() for line in zip(*columns, strict=True)]
-    _write("\n".join([*lines, "", _notes(answer)]).lstrip("\n") + "\n")
+    write("\n".join([*lines, "", _notes(answer)]).lstrip("\n") + "\n")
 
 
 def _cell(column: str, row: Mapping[str, Cell], widest: int) -> str:
@@ -87,12 +87,13 @@ def _envelope(answer: Answer) -> dict[str, object]:
         result["gaps"] = [{key: getattr(gap, key) for key in keys} for gap in answer.gaps]
     if answer.floors:
         result["output_is_floor"] = answer.floors
+    result |= answer.more
     result["truncated"] = answer.truncated
     result["rows"] = [dict(zip(answer.columns, row, strict=True)) for row in answer.rows]
-    return {"command": f"query {answer.name}", "ok": True, "result": result}
+    return {"command": answer.command, "ok": True, "result": result}
 
 
-def _write(text: str) -> None:
+def write(text: str) -> None:
     """As UTF-8 whatever the locale, which may have no way to spell a transcript."""
     click.echo(text.encode(), nl=False)
 

@@ -1,9 +1,13 @@
 """Options that several commands share."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
 import click
+
+CommandT = TypeVar("CommandT", bound=Callable[..., None])
 
 
 def default_record() -> Path:
@@ -25,3 +29,17 @@ db_option = click.option(
     callback=_expand_home,
     help="The record. Default: $AGENT_RECORD_DB, else record.db in your data folder.",
 )
+
+
+def format_option(default: str, *others: str) -> Callable[[CommandT], CommandT]:
+    choices = click.Choice([default, *others])
+    return click.option(
+        "--format", "format_name", type=choices, default=default, help=f"Default: {default}."
+    )
+
+
+def rows_option(default: int) -> Callable[[CommandT], CommandT]:
+    help_text = f"Print at most N rows. Default: {default}."
+    return click.option(
+        "--rows", "most", metavar="N", type=click.IntRange(min=0), default=default, help=help_text
+    )

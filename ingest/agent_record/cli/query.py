@@ -11,7 +11,7 @@ from agent_record.api.catalogue import GROUPINGS
 from agent_record.api.filters import add_options
 from agent_record.cli.answers import CLI_NAMES, answer, listing
 from agent_record.cli.formats import FORMATS
-from agent_record.cli.options import db_option
+from agent_record.cli.options import db_option, format_option, rows_option
 from agent_record.errors import UserError
 from agent_record.sync.upgrade import open_record
 
@@ -34,21 +34,8 @@ _LIST = "Run `agent-record query list` to see each query and what it takes."
 @click.option("--date", metavar="WHEN", help="Compare the tasks before and after this.")
 @click.option("--skill", metavar="NAME", help="Compare the versions of this skill.")
 @click.option("--offset", metavar="N", help="Skip the first N rows of a trace or of its tasks.")
-@click.option(
-    "--rows",
-    "most",
-    metavar="N",
-    type=click.IntRange(min=0),
-    default=200,
-    help="Print at most N rows. Default: 200.",
-)
-@click.option(
-    "--format",
-    "format_name",
-    type=click.Choice(list(FORMATS)),
-    default="toon",
-    help="Default: toon.",
-)
+@rows_option(200)
+@format_option(*FORMATS)
 @db_option
 def command(
     name: str, words: tuple[str, ...], most: int, format_name: str, db: Path, **options: Any

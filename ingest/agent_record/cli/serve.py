@@ -67,13 +67,20 @@ def _run_datasette(
     import uvicorn
     from datasette.app import Datasette
 
+    from agent_record.cli.sign_in import lasting_secret, with_sign_in
+
     # Datasette 1.0 moves `plugins` from the metadata to its configuration by itself.
     metadata = {"plugins": {"datasette-agent-record": {"allowed_hosts": list(allowed_hosts)}}}
-    datasette = Datasette([str(db)], metadata=metadata, settings=_SETTINGS)
-    config = uvicorn.Config(datasette.app(), log_level="warning", timeout_graceful_shutdown=2)
+    datasette = Datasette(
+        [str(db)], metadata=metadata, settings=_SETTINGS, secret=lasting_secret(db)
+    )
+    overview = f"{datasette.urls.database(datasette.get_database().name)}/overview"
+    app, sign_in = with_sign_in(datasette, then=overview)
+    config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2)
     host, port = listener.getsockname()
-    url = f"http://{host}:{port}{datasette.urls.database(datasette.get_database().name)}/overview"
-    click.echo(f"Serving {url}\nPress Ctrl-C to stop.")
+    url = f"http://{host}:{port}{sign_in}"
+    click.echo(f"Open {url}\n  It signs your browser in, to show tools' output and diffs.")
+    click.echo(f"Serving http://{host}:{port}{overview}\nPress Ctrl-C to stop.")
     if open_browser:
         # Some browsers do not return until they are closed.
         threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()

@@ -30,6 +30,8 @@ class SessionRow(Row, gc=False):
     task: str | None = None
     brief: str | None = None
     report: str | None = None
+    remote: str | None = None
+    checkout: str | None = None
 
 
 class TaskRow(Row, gc=False):
@@ -64,6 +66,7 @@ class TaskRow(Row, gc=False):
     approval_ms: int | None
     invalid_calls: int
     corrections: int
+    branch: str | None
     model: str | None
 
 
@@ -234,6 +237,32 @@ class ToolTotalRow(Row, gc=False):
     invalid_calls: int = 0
 
 
+class CodeRow(Row, gc=False):
+    session: str
+    subagent: str | None
+    task: str
+    step: str | None
+    at: str
+
+
+class ChangeRow(CodeRow, gc=False):
+    table: ClassVar[str] = "changes"
+
+    path: str
+
+
+class CommitRow(CodeRow, gc=False):
+    table: ClassVar[str] = "commits"
+
+    hash: str | None
+
+
+class PullRequestRow(CodeRow, gc=False):
+    table: ClassVar[str] = "pull_requests"
+
+    url: str
+
+
 class TaskContentRow(Row, gc=False):
     table: ClassVar[str] = "_task_content"
 
@@ -258,6 +287,9 @@ class SessionRows(Struct):
     costs: list[CostRow] = []
     approvals: list[ApprovalRow] = []
     findings: list[FindingRow] = []
+    changes: list[ChangeRow] = []
+    commits: list[CommitRow] = []
+    pull_requests: list[PullRequestRow] = []
     gaps: list[GapRow] = []
     daily_usage: list[DailyUsageRow] = []
     tool_totals: list[ToolTotalRow] = []

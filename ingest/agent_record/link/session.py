@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from agent_record.facts import Result, Say, Thread
-from agent_record.link import findings, gaps, steps, usage
+from agent_record.link import code, findings, gaps, steps, usage
 from agent_record.link.agents import Agent
 from agent_record.link.approvals import RuleFor, find_approvals
 from agent_record.link.content import content_rows
@@ -34,7 +34,10 @@ def link_session(threads: list[Thread], rates: Rates, rule_for: RuleFor) -> Sess
     tasks = Tasks(root, subagents)
     _profile(tasks, rates, rule_for)
 
-    session = _session_row(root, (root if root.thread.client else subagents[0]).thread, subagents)
+    described = (root if root.thread.client else subagents[0]).thread
+    session = _session_row(root, described, subagents)
+    session.remote, session.checkout = code.remote(tasks, described), code.checkout(described)
+    code.add_rows(rows, tasks, described)
     rows.sessions.append(session)
     rows.gaps += [*gaps.session_gaps(root, subagents, unread, tasks), *gaps.file_gaps(root, None)]
     for agent, task in tasks.task_of_agent.items():
@@ -98,6 +101,8 @@ def _subagent_row(agent: Agent, task: Task, session: SessionRow) -> SessionRow:
         ended=to_iso(ended),
         brief=agent.brief(),
         report=agent.report(),
+        remote=session.remote,
+        checkout=session.checkout,
     )
 
 
@@ -156,6 +161,7 @@ def _add_task(rows: SessionRows, session: SessionRow, task: Task, number: int) -
         invalid_calls=sum(result.code == steps.INVALID for result in faults),
         subagents=sum(not work.agent.is_helper for work in task.subagents),
         corrections=task.corrections,
+        branch=code.branch(task) or session.branch,
         prompt=task.prompt,
         reply=task.reply,
         **usage.total(responses),

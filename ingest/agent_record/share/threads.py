@@ -5,6 +5,7 @@ from datetime import datetime
 from xxhash import xxh32_intdigest
 
 from agent_record.facts import Call, Gate, Result, Shared, Spawn, Thread, Title, Verdict
+from agent_record.link import code
 from agent_record.link.agents import Agent
 from agent_record.link.subagents import build_tree
 from agent_record.link.tasks import Tasks
@@ -36,6 +37,7 @@ def shared_threads(
         below = keep_tasks(tasks, below, chosen, ended)
     if session in selection.untitled or not held <= chosen:
         root.thread.title = None
+    root.thread.remote = code.remote(tasks, root.thread)
     _forget_unshown_text(tasks, below, chosen)
 
     if texts.level != "full":
@@ -126,13 +128,14 @@ def _forget_unshown_of_calls(agent: Agent, types: set[str | None]) -> None:
         call, result = use.call, use.result
         call.agent_type = call.agent_type if call.agent_type in types else None
         if result is None or result.outcome != "ok":
-            call.skills = ()
+            call.skills = call.edits = ()
         if result:
             answers.add(id(result))
             result.target = None if call.target else result.target
     for fact in agent.thread.facts:
         if type(fact) is Result:
+            fact.remote = None  # the thread has the one that counts
             if id(fact) not in answers:
-                fact.target = None
+                fact.target = fact.commits = fact.pull_request = None
             if id(fact) not in answers or fact.outcome == "ok":
                 fact.error = fact.code = fact.gate = None

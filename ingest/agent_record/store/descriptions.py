@@ -11,6 +11,7 @@ class Table(NamedTuple):
 _SESSION = {"session": "The top-level session"}
 _SUBAGENT = {"subagent": "The subagent, as <id>@<root>; null for the session's own agent"}
 _TASK = {"task": "The task's id within its session"}
+_CODE = _SESSION | _SUBAGENT | _TASK | {"step": "The call's id in steps", "at": "When, in UTC"}
 _TOKENS = {
     "input_tokens": "Input that was neither read from the cache nor written to it",
     "cache_read_tokens": "Input read from the cache",
@@ -24,6 +25,7 @@ _ORIGIN = {
     "client": "claude, codex, copilot, gemini, grok, omp, opencode, pi, qwen, or a plugin's name",
     "project": "The folder that the session started in; a worktree counts with its checkout",
     "host": "The machine whose ingest read it",
+    "repository": "Its remote, or that of other sessions in its checkout; else that checkout",
 }
 _CALLS = {
     "calls": "Tool calls, with those of subagents",
@@ -44,7 +46,9 @@ TABLES = {
             "version": "The client's version",
             "agent_type": "A subagent's type",
             "title": "A session's title, or a subagent's description",
-            "branch": "The git branch",
+            "branch": "The git branch that it started on",
+            "remote": "The remote that its transcript or its checkout names, as host/owner/name",
+            "checkout": "The git checkout that it ran in, or in a worktree of; else its project",
             "continues": "The session that this one was forked, cleared or handed off from",
             "at": "Its first line, in UTC",
             "ended": "Its last line, in UTC",
@@ -71,6 +75,7 @@ TABLES = {
             "approval_ms": "The part of waiting_ms at permission prompts; null with no evidence",
             "corrections": "Messages in it that corrected the agent",
             "model": "The first model of the session's own agent",
+            "branch": "The git branch that it ended on",
             "prompt": "The opening message; null in a session that has none",
             "reply": "The last thing that the session's own agent said",
         }
@@ -165,6 +170,18 @@ TABLES = {
     "cost_causes": Table(
         "Each cause of cost, in plain words.",
         {"cause": "Its name", "title": "Its name on a page", "meaning": "What it covers"},
+    ),
+    "changes": Table(
+        "One row for each file that a successful edit changed.",
+        _CODE | {"path": "From the top of the checkout or worktree; whole if it is outside them"},
+    ),
+    "commits": Table(
+        "One row for each commit that an agent made.",
+        _CODE | {"hash": "As git printed it; null when it printed none"},
+    ),
+    "pull_requests": Table(
+        "One row for each pull request that a session opened or named.",
+        _CODE | {"step": "The call that opened it, if there was one", "url": "Its address"},
     ),
     "approvals": Table(
         "One row for each call that waited at a permission prompt.",

@@ -125,3 +125,41 @@ create table _task_content (
 );
 create index _content_by_task on _task_content (session, task);
 create index _content_by_thread on _task_content (thread);
+
+alter table sessions add column repository text;
+alter table sessions add column remote text;
+alter table sessions add column checkout text;
+create index sessions_by_checkout on sessions (checkout, remote);
+create index _sessions_without_repository on sessions (checkout) where repository is null;
+alter table tasks add column repository text;
+alter table tasks add column branch text;
+create index _tasks_without_repository on tasks (session) where repository is null;
+create table changes (
+  session text not null references sessions (id),
+  subagent text references sessions (id),
+  task text not null,
+  step text not null,
+  at text not null,
+  path text not null
+);
+create index changes_by_task on changes (session, task);
+create index changes_by_path on changes (path);
+create table commits (
+  session text not null references sessions (id),
+  subagent text references sessions (id),
+  task text not null,
+  step text not null,
+  at text not null,
+  hash text
+);
+create index commits_by_task on commits (session, task);
+create index commits_by_hash on commits (hash) where hash is not null;
+create table pull_requests (
+  session text not null references sessions (id),
+  subagent text references sessions (id),
+  task text not null,
+  step text,
+  at text not null,
+  url text not null
+);
+create index pull_requests_by_task on pull_requests (session, task);

@@ -34,6 +34,7 @@ def forget(db: sqlite3.Connection, session: str) -> str | None:
     store.purge(related)
     db.executemany("delete from _unlinked where thread = ?", [[each] for each in members])
     linker.tables.replace(session, SessionRows())
+    db.execute("update sessions set repository = null")  # it may have been the one to name them
     linker.finish()
     homes, users, hosts = map(set.difference, named, identities(db))  # that only it named
     store.forgotten.add_names([*users, *map(os.path.basename, homes)], hosts)

@@ -7,6 +7,7 @@ from agent_record.link.session import link_session
 from agent_record.readers.permissions import rule_for
 from agent_record.store.facts import Store
 from agent_record.store.families import Families
+from agent_record.store.repositories import name_repositories
 from agent_record.store.rows import DerivedTables
 from agent_record.store.threads import DamagedThread
 from agent_record.sync.prices import StoredRates
@@ -26,6 +27,7 @@ class Linker:
         self._link({families.root(thread) for thread in threads}, families)
         self.db.execute("delete from _unlinked")
         self.tables.finish()
+        name_repositories(self.db)
 
     def finish(self) -> None:
         """Link all that is left, with nothing in it that was handed down by a forgotten session."""
@@ -51,6 +53,7 @@ class Linker:
 
     def commit(self) -> None:
         self.tables.finish()
+        name_repositories(self.db)
         self.db.commit()
         self.db.execute("begin immediate")
 

@@ -13,12 +13,14 @@ from agent_record.facts import AnyFact, Call, Prompt, Result, Say, Thinking, con
 from agent_record.text.arguments import each_text, mask_arguments, readable
 from agent_record.text.capping import CUT, cap, mask_and_cap
 from agent_record.text.failures import ends_in_failure
-from agent_record.text.secret_files import diffs_secret_file, is_secret_file, withheld
+from agent_record.text.git_output import may_publish, note_published
+from agent_record.text.secret_files import is_secret_file, withheld
 
 ITEM_BYTES = 256 * 1024
+FILE_HEADER = re.compile(r"^--- (.+)\n\+\+\+ (.+)\n(?=@@)", re.M)  # in a diff
 
 # What a result needs to know of its call, by thread and call id. Few calls have a mark.
-Marks = dict[str, Withheld | Literal["skill"]]
+Marks = dict[str, Withheld | Literal["skill", "git"]]
 
 _pack = msgspec.msgpack.Encoder().encode
 _TERMINAL_CODE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\a\x1b\n]*(?:\a|\x1b\\)|[(-/].|[0-~])")
@@ -67,6 +69,7 @@ class ContentPass:
         return self._items
 
     def _call(self, call: Call) -> None:
+        call.edits = _paths_in(call.diff)
         reason = withheld(call)
         name = f"{self._thread} {call.id}"
         if reason:
@@ -75,6 +78,8 @@ class ContentPass:
                 self.marks[f"{self._thread} {call.script}"] = reason
         elif call.skills and call.how == "read":
             self.marks[name] = "skill"
+        elif may_publish(call):
+            self.marks[name] = "git"
         elif self.marks and call.key != call.id and call.input is not None:  # an id used again
             self.marks.pop(name, None)
         if call.input is not None:
@@ -95,14 +100,19 @@ class ContentPass:
             result.size = text_size(output)
         if result.outcome == "ok" and result.output:
             result.hides_failure = ends_in_failure(result.output)
-        mark = self.marks.get(f"{self._thread} {result.call}") if self.marks else None
-        if is_secret_file(result.target or "") or diffs_secret_file(result.diff or ""):
+        name = f"{self._thread} {result.call}"
+        mark = self.marks.get(name)
+        result.edits = _paths_in(result.diff)
+        if any(map(is_secret_file, filter(None, (result.target, *result.edits)))):
             mark = "secret_file"
-        if mark and mark != "skill":
+        if mark == "secret_file" or mark == "environment":
             self._withhold(result, Kind.OUTPUT, mark)
         else:
-            if mark and result.output:
+            if mark == "skill" and result.output:
                 result.skill_hash = skill_hash(result.output)
+            elif mark == "git" and output:
+                note_published(result, output)
+                del self.marks[name]
             self._keep(result, Kind.OUTPUT, output, result.whole_size)
             self._keep(result, Kind.DIFF, result.diff)
         result.output = result.diff = None
@@ -124,6 +134,11 @@ class ContentPass:
         if self._keeps:
             self._add(fact, kind, b"", 0)
             self._items[-1].entry.withheld = reason
+
+
+def _paths_in(diff: str | None) -> tuple[str, ...]:
+    paths = (path for header in FILE_HEADER.findall(diff) for path in header) if diff else ()
+    return tuple(path for path in dict.fromkeys(paths) if path != "/dev/null")
 
 
 def _clean(text: str) -> str:

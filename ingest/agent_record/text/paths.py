@@ -5,6 +5,7 @@ import re
 from functools import lru_cache
 
 _WORKTREE = re.compile(r"[/\\]\.(?:claude[/\\])?worktrees[/\\]")
+_ANY_WORKTREE = re.compile(r"(?:[/\\]\.(?:claude[/\\])?|[._-]+)worktrees[/\\]")
 _ABSOLUTE = re.compile(r"[/\\~]|\w+:")
 
 
@@ -22,3 +23,21 @@ def plain_path(path: str) -> str:
     """In one spelling, for comparing: forward slashes, none at the end, and no dots."""
     path = posixpath.normpath(path.replace("\\", "/")).rstrip("/")
     return path.lower() if path[1:2] == ":" else path
+
+
+def main_checkout(folder: str) -> str:
+    """As `checkout_of`, and for worktrees that are kept beside their checkout too."""
+    return _ANY_WORKTREE.split(folder)[0] or folder
+
+
+def relative_to(path: str, top: str | None) -> str | None:
+    """From the top of its checkout, or of any worktree of that. None when it is in neither."""
+    if not top:
+        return None
+    path, top = (
+        posixpath.normpath(each.replace("\\", "/")).rstrip("/") + "/" for each in (path, top)
+    )
+    base, *below = _ANY_WORKTREE.split(path, maxsplit=1)
+    if below and plain_path(base) == plain_path(main_checkout(top)):
+        return below[0].partition("/")[2].rstrip("/")
+    return path[len(top) : -1] if plain_path(path[: len(top)]) == plain_path(top) else None

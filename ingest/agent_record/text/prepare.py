@@ -6,6 +6,7 @@ from typing import Literal
 
 from agent_record.facts import AnyFact, Call, Prompt, Say, Thread, declared
 from agent_record.text.capping import mask_and_cap
+from agent_record.text.checkouts import checkout_around
 from agent_record.text.git import git_subcommands
 from agent_record.text.paths import checkout_of
 
@@ -42,6 +43,9 @@ def prepare_facts(facts: list[AnyFact]) -> None:
 def prepare_header(thread: Thread) -> None:
     if thread.project:
         thread.project = checkout_of(thread.project)
+        if not thread.checkout and (found := checkout_around(thread.project)):
+            thread.worktree, thread.checkout = found.worktree, found.main
+            thread.remote = thread.remote or found.remote
     protect(thread)
 
 

@@ -31,7 +31,6 @@ _HINT = re.compile(
     r"|vault|s3cfg|boto|docker|azure)|id_[rde]|netrc|kube|secret|cred|account|auth\.|hosts\.|shadow"
 )
 _PATH_ARGUMENT = re.compile(r"path|file|glob|include|uri", re.I)
-_DIFFED_PATH = re.compile(r"^--- (.+)\n\+\+\+ (.+)\n@@", re.M)
 # They name a file without showing or setting what is in it.
 _BLIND_PROGRAM = re.compile(
     r"ls|test|\[+|stat|file|wc|du|touch|rm|chmod|chown|cp|mv|ln|mkdir|find|source|\.|echo|printf"
@@ -73,13 +72,8 @@ def is_secret_file(path: str) -> bool:
     return bool(_HINT.search(path) and _SECRET_PATH.search(path))
 
 
-def diffs_secret_file(diff: str) -> bool:
-    return any(is_secret_file(path) for pair in _DIFFED_PATH.findall(diff) for path in pair)
-
-
 def _paths(call: Call) -> Iterator[str]:
-    if call.target:
-        yield call.target
+    yield from filter(None, (call.target, *call.edits))
     if isinstance(call.input, dict):
         for name, value in call.input.items():
             if _PATH_ARGUMENT.search(name):

@@ -10,6 +10,7 @@ from agent_record.facts import (
     Compaction,
     Injection,
     Prompt,
+    PullRequest,
     Response,
     Say,
     Skill,
@@ -146,6 +147,8 @@ class ClaudeReader(Reader[Line], omit_defaults=True):
                 response.ended = at
         else:
             response = Response(natural_key(message_id, at), at, at, message.model)
+            if line.git_branch != thread.branch:
+                response.branch = line.git_branch or None
             self.streaming[thread.id] = message_id, response
             facts.append(response)
             if line.process_session and not line.is_sidechain:
@@ -302,6 +305,10 @@ class ClaudeReader(Reader[Line], omit_defaults=True):
         elif kind == "queue-operation":
             if line.timestamp and isinstance(line.content, str) and self.threads.session:
                 self._read_queue(line, text_of(line.content), to_ms(line.timestamp), out.thread)
+        elif kind == "pr-link":
+            if line.pr_url and line.timestamp:
+                at = to_ms(line.timestamp)
+                out.thread.facts.append(PullRequest(hashed_key(line.pr_url, at), at, line.pr_url))
         elif kind == "fork-context-ref":
             self.copying_parent = True
         elif kind == "summary":

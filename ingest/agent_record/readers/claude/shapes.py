@@ -168,6 +168,7 @@ class Line(Struct, gc=False, rename="camel"):
     agent_name: str | None = None
     summary: Any = None
     leaf_uuid: str | None = None
+    pr_url: str | None = None
 
 
 class Metadata(Struct, rename="camel"):

@@ -34,6 +34,7 @@ from agent_record.readers.codex.shapes import (
 )
 from agent_record.readers.tool_input import named
 from agent_record.text.content import skill_hash, text_size
+from agent_record.text.git_output import remote_name
 from agent_record.times import to_ms
 
 _CALLS = {"function_call", "custom_tool_call", "local_shell_call", "tool_search_call"}
@@ -178,7 +179,8 @@ class RolloutReader(Reader[Line]):
         thread.client = "codex"
         thread.version = meta.cli_version
         thread.project = meta.cwd
-        thread.branch = meta.git.branch if meta.git else None
+        if meta.git:
+            thread.branch, thread.remote = meta.git.branch, remote_name(meta.git.repository_url)
         self.interactive = meta.source != "exec" and meta.originator != "codex_exec"
         self.history.forked = meta.forked_from_id is not None
         self.history.own_from_ordinal = meta.subagent_history_start_ordinal

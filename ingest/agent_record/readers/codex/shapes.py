@@ -53,6 +53,7 @@ class Settings(Struct):
 
 class Git(Struct):
     branch: str | None = None
+    repository_url: str | None = None
 
 
 class Change(Struct, gc=False):
