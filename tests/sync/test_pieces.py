@@ -11,6 +11,7 @@ from tests.content.support import all_content
 from tests.support import HOMES, RECORDED, ingest_home, tables
 
 ROUNDS = 5
+OUTPUT_SUFFIXES = (".txt", ".log", ".out", ".output")
 
 
 def grow_in_pieces(source, home, db, seed):
@@ -19,7 +20,7 @@ def grow_in_pieces(source, home, db, seed):
     for path in sorted(each for each in source.rglob("*") if each.is_file()):
         size = path.stat().st_size
         # Long output is saved before the line that names it.
-        if path.suffix in (".txt", ".log", ".out") or path.parent.name == "tool-output":
+        if path.suffix in OUTPUT_SUFFIXES or path.parent.name == "tool-output":
             writes[0].append((path, size))
             continue
         rounds = sorted(chance.sample(range(ROUNDS), chance.randint(1, ROUNDS)))
