@@ -17,7 +17,8 @@ def overview(tmp_path_factory):
     late = start(home, "late", "deploy")
     late.ask("Survey the cart.")
     child = late.spawn("Explore", "Look", "Look.")
-    child.read("a.py", "b.py", tokens=50_000)
+    child.unread = 100_000
+    child.read("a.py", "b.py")
     child.give_up("API Error: 529")
     late.join(child)
     late.say("It failed.")

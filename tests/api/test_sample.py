@@ -46,6 +46,11 @@ def test_the_latest_task_has_one_of_everything(db):
     assert ended[-1]["ms"] > 5 * 60_000
 
 
+def test_it_has_every_kind_of_finding(db):
+    found = {row["kind"] for row in ask(db, "top_findings")}
+    assert found == {kind for (kind,) in db.execute("select kind from finding_kinds")}
+
+
 @pytest.mark.parametrize("name", [name for name in QUERIES if not QUERIES[name].needs_session])
 def test_every_question_has_an_answer_that_a_wide_filter_leaves_alone(db, name):
     rows = ask(db, name, q="cents")
@@ -63,7 +68,7 @@ def test_totals_agree_with_the_steps(db):
     assert total("failures_by_tool", "failed_calls") == steps("step = 'tool'", "outcome = 'failed'")
     assert total("usage_by_day", "output_tokens") == steps("output_tokens", "step = 'agent'")
     assert total("subagents_by_type", "subagents") == steps("step = 'agent'", "subagent not null")
-    assert total("subagents_by_type", "failed") == 1
+    assert total("subagents_by_type", "failed") == 2
     assert total("skills", "by_model") == steps("1", "name = 'Skill'")
     assert total("files_touched", "calls") == steps("1", "name in ('Read', 'Edit', 'Write')")
     assert total("gates_by_reason", "times") == steps("1", "step = 'gate'")

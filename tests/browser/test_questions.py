@@ -44,7 +44,7 @@ def test_which_subagent_failed_and_on_what(site):
     site.follow(page.locator("[data-task]").get_by_role("link", name="1 subagent failed").first)
     page.locator("[data-step]", has_text="Check the finance reports").click()
 
-    expect(page.locator(".panel")).to_contain_text("529 Overloaded")
+    expect(page.locator(".panel")).to_contain_text("Connection refused")
     expect(page.locator(".panel")).to_contain_text("depend on prices being floats")
 
 

@@ -22,7 +22,7 @@ def record(tmp_path_factory):
     home.random.seed(1)
     agent = home.session("long", "A long task", days_ago=0, hour=0)
     agent.ask("Read everything.")
-    agent.read(*(f"file{number}.py" for number in range(600)), tokens=10)
+    agent.read(*(f"file{number}.py" for number in range(600)))
     home.write(folder / "home")
     cases = [RECORDINGS / "cases" / name for name in ("worked-example", "markup-and-formulas")]
     ingest(db, [folder / "home", *cases])

@@ -15,9 +15,9 @@ from agent_record.sync.run import ingest
 def write_sample(db: Path) -> None:
     """Make `db` a record of the sample, whose last day is yesterday."""
     home = Home(today=int(time.time() * 1000) // DAY * DAY)
-    # The showcase goes first, so that its ids stay the same when the week changes.
-    play_showcase(home)
     play_week(home)
+    home.random.seed(12)  # so that the showcase's ids stay the same when the week changes
+    play_showcase(home)
     with TemporaryDirectory() as folder:
         home.write(Path(folder))
         ingest(db, [Path(folder)])
