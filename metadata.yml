@@ -14,7 +14,9 @@ databases:
           version: The client's version
           agent_type: A subagent's type
           title: A session's title, or a subagent's description
-          branch: The git branch
+          branch: The git branch that it started on
+          remote: The remote that its transcript or its checkout names, as host/owner/name
+          checkout: The git checkout that it ran in, or in a worktree of; else its project
           continues: The session that this one was forked, cleared or handed off from
           at: Its first line, in UTC
           ended: Its last line, in UTC
@@ -24,6 +26,7 @@ databases:
           client: claude, codex, copilot, gemini, grok, omp, opencode, pi, qwen, or a plugin's name
           project: The folder that the session started in; a worktree counts with its checkout
           host: The machine whose ingest read it
+          repository: Its remote, or that of other sessions in its checkout; else that checkout
         label_column: label
         sort_desc: at
         facets:
@@ -48,11 +51,13 @@ databases:
           approval_ms: The part of waiting_ms at permission prompts; null with no evidence
           corrections: Messages in it that corrected the agent
           model: The first model of the session's own agent
+          branch: The git branch that it ended on
           prompt: The opening message; null in a session that has none
           reply: The last thing that the session's own agent said
           client: claude, codex, copilot, gemini, grok, omp, opencode, pi, qwen, or a plugin's name
           project: The folder that the session started in; a worktree counts with its checkout
           host: The machine whose ingest read it
+          repository: Its remote, or that of other sessions in its checkout; else that checkout
           calls: Tool calls, with those of subagents
           failed_calls: Calls that failed
           refused_calls: Calls that the owner, a rule, a hook or the client refused
@@ -173,6 +178,33 @@ databases:
           cause: Its name
           title: Its name on a page
           meaning: What it covers
+      changes:
+        description: One row for each file that a successful edit changed.
+        columns:
+          session: The top-level session
+          subagent: The subagent, as <id>@<root>; null for the session's own agent
+          task: The task's id within its session
+          step: The call's id in steps
+          at: When, in UTC
+          path: From the top of the checkout or worktree; whole if it is outside them
+      commits:
+        description: One row for each commit that an agent made.
+        columns:
+          session: The top-level session
+          subagent: The subagent, as <id>@<root>; null for the session's own agent
+          task: The task's id within its session
+          step: The call's id in steps
+          at: When, in UTC
+          hash: As git printed it; null when it printed none
+      pull_requests:
+        description: One row for each pull request that a session opened or named.
+        columns:
+          session: The top-level session
+          subagent: The subagent, as <id>@<root>; null for the session's own agent
+          task: The task's id within its session
+          step: The call that opened it, if there was one
+          at: When, in UTC
+          url: Its address
       approvals:
         description: One row for each call that waited at a permission prompt.
         columns:
@@ -648,7 +680,7 @@ databases:
             where prompts_fts match (select terms from terms)
               and +rowid in (select row from latest where source = 'prompt')
             union all
-            select 'reply', rowid, snippet(tasks_fts, -1, char(1), '', '', 24), null from tasks_fts
+            select 'reply', rowid, snippet(tasks_fts, 0, char(1), '', '', 24), null from tasks_fts
             where tasks_fts.reply match (select terms from terms)
               and +rowid in (select row from latest where source = 'reply')
             union all

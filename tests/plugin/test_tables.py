@@ -163,3 +163,8 @@ async def test_the_metadata_file_gives_the_queries_and_facets(serve, request, wi
         "gate",
     ]
     assert (await client.get("/record/overview")).status_code == (200 if with_plugin else 404)
+
+
+async def test_the_search_box_of_tasks_finds_a_prompt(serve):
+    found = await (await serve()).get("/record/tasks.json?_search=everything+read&_shape=array")
+    assert [row["prompt"] for row in found.json()] == ["Read everything."]

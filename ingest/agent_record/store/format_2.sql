@@ -163,3 +163,9 @@ create table pull_requests (
   url text not null
 );
 create index pull_requests_by_task on pull_requests (session, task);
+
+-- Datasette opens `steps` latest first, and its search box on `tasks` reads this index.
+create index steps_by_time on steps (at);
+drop table tasks_fts;
+create virtual table tasks_fts using fts5 (reply, prompt, content="tasks", columnsize=0);
+insert into tasks_fts (tasks_fts) values ('rebuild');

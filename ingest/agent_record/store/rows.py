@@ -14,7 +14,7 @@ from agent_record.link.rows import Row, SessionRows
 Values = tuple[object, ...]
 
 ROWS_IN_AN_INSERT = 32
-SEARCHED = {"prompts": ("text",), "tasks": ("reply",), "steps": ("detail", "error")}
+SEARCHED = {"prompts": ("text",), "tasks": ("reply", "prompt"), "steps": ("detail", "error")}
 # sqlite3 takes several times longer to bind None than NaN, and SQLite stores both as null.
 _NULL: Callable[[object, object], object] = dict[object, object]({None: math.nan}).get
 ROW_TYPES: dict[str, type[Row]] = {

@@ -4,7 +4,7 @@ marked (source, row, text, error) as (
   where prompts_fts match (select terms from terms)
     and +rowid in (select row from latest where source = 'prompt')
   union all
-  select 'reply', rowid, snippet(tasks_fts, -1, char(1), '', '', 24), null from tasks_fts
+  select 'reply', rowid, snippet(tasks_fts, 0, char(1), '', '', 24), null from tasks_fts
   where tasks_fts.reply match (select terms from terms)
     and +rowid in (select row from latest where source = 'reply')
   union all
