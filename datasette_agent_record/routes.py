@@ -11,11 +11,11 @@ from datasette.utils import add_cors_headers, tilde_encode
 from datasette.utils.asgi import Forbidden, Request, Response
 
 from agent_record.api import Given, resolve
-from agent_record.api.pages import DATA, PAGES, Build, Page
+from agent_record.api.pages import DATA, PAGES, Build, Data, Page
 from agent_record.api.pages.reports import REPORTS, report, report_links
 from agent_record.api.prefixes import PrefixError
 from agent_record.errors import UserError
-from datasette_agent_record.access import may_view
+from datasette_agent_record.access import CONTENT_IS_CLOSED, may_view, may_view_content
 from datasette_agent_record.records import Record, is_ours, read
 from datasette_agent_record.shell import ASSETS, POLICY, shell
 from datasette_agent_record.versions import Datasette, logout_url
@@ -65,6 +65,10 @@ def route(record: Record, path: str, needs: Page, answer: Answerer) -> Route:
             raise Forbidden("You do not have permission to view this page")
         if request.method not in ("GET", "HEAD"):
             return Response.text("Method not allowed", status=405, headers={"Allow": "GET, HEAD"})
+        is_content = isinstance(needs, Data) and needs.is_content
+        if is_content and not await may_view_content(datasette, request.actor, record):
+            # Not a 403: the page is still drawn, and says this where the content would be.
+            return respond(request, msgspec.json.encode({"absent": CONTENT_IS_CLOSED}))
         try:
             response = await read(datasette, record, partial(answer, request))
         except UserError as error:

@@ -41,31 +41,62 @@
  *   failed_calls: number,
  * }} Agent
  *
+ * @typedef {{start: number, ms: number, is_probable: number}} Approval
+ *
  * @typedef {[
  *   id: string, depth: number, agent: number, step: string, name: string | null,
  *   label: string | null, start: number, ms: number | null, outcome: string | null, gate?: string,
+ *   marks?: string[], cost?: number, approval?: Approval,
  * ]} TraceRow
+ *
+ * @typedef {[
+ *   agent: number, began: number, ended: number, context: number, several_requests: number,
+ *   layers?: number[], miss_cost?: number, is_miss?: boolean,
+ * ]} ResponseRow
+ *
+ * @typedef {{
+ *   kind: string, title: string, advice: string, subagent: string | null, step: string | null,
+ *   start: number, cost: number | null, ms: number | null, detail: string,
+ * }} Finding
+ *
+ * @typedef {import("./shared/markdown.js").MarkdownNode[]} Markdown
  *
  * @typedef {object} Trace
  * @property {Session} session
  * @property {TaskSummary} task
  * @property {Tokens & {
- *   prompt: string | null, reply: string | null, previous: string | null, next: string | null,
+ *   prompt: string | null, reply: Markdown | null, previous: string | null, next: string | null,
  *   of: number, model_ms: number, tool_ms: number, subagent_ms: number, waiting_ms: number,
+ *   approval_ms: number | null,
  * }} detail
  * @property {Gap[]} gaps
  * @property {TraceRow[]} rows
  * @property {Agent[]} agents
- * @property {{starts: number[], sizes: number[], agents: number[], peak: number}} context
+ * @property {Record<string, string>} retries
+ * @property {ResponseRow[]} responses
+ * @property {{subagent: string | null, cause: string, title: string, meaning: string, cost: number}[]} costs
+ * @property {Finding[]} findings
  * @property {[number, number][]} waits
- * @property {string[]} slowest
- * @property {number[]} costliest
  * @property {string | null} subagent
  *
- * @typedef {Tokens & {start_order?: number, end_order?: number} & Partial<Record<
+ * @typedef {Tokens & {
+ *   start_order?: number, end_order?: number, added_tokens?: number, carried_for?: number,
+ *   brief_tree?: Markdown, report_tree?: Markdown,
+ * } & Partial<Record<
  *   "call" | "code" | "target" | "git" | "git_nested" | "how" | "repo" | "verdict" | "model" |
  *   "detail" | "error" | "brief" | "report" | "text", string
  * >>} Detail
+ *
+ * @typedef {{id: string, subagent: string | null, kind: string, start: number, head: string}} Said
+ *
+ * @typedef {{path: string, diff: string, added: number, removed: number, change?: string}} FileDiff
+ *
+ * @typedef {{
+ *   command?: string, arguments?: unknown, output?: string, files?: FileDiff[],
+ *   cut?: Record<string, number>, absent?: string, text?: string, tree?: Markdown,
+ * }} Content
+ *
+ * @typedef {{items?: Record<string, Content>, absent?: string}} Contents
  *
  * @typedef {{
  *   session: string, task: string, at: string, step_id: string | null, found_in: string,
@@ -99,6 +130,10 @@
  * @property {(query: URLSearchParams) => Promise<SessionPage>} session
  * @property {(query: URLSearchParams) => Promise<Trace>} trace
  * @property {(trace: Trace, only?: string) => Promise<Record<string, Detail>>} details
+ * @property {(query: URLSearchParams) => Promise<{said?: Said[], absent?: string}>} said
+ * @property {(trace: Trace, part: {kind?: string, only?: string}) => Promise<Contents>} content
+ *   May give more than the part asked for.
+ * @property {(trace: Trace, words: string[]) => Promise<{holders?: string[][]}>} find
  * @property {(trace: Trace, format: "json" | "csv") => HTMLElement} download
  * @property {() => Promise<{revision?: number, sample?: number, note?: string}>} state
  */

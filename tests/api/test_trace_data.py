@@ -55,23 +55,36 @@ def test_a_long_path_keeps_its_end(record):
     assert label.startswith("…") and label.endswith("deep/end.py")
 
 
-def test_the_owners_wait_folds_sooner_than_a_call(record):
+def test_the_owners_wait_folds_and_a_long_call_does_not(record):
     trace = build(record, "trace", session="one")
     rows = {row.label: row for row in trace.rows}
-    owner, call = trace.waits
-    assert owner[1] == rows["Yes, and then test it."].start
-    assert call == (rows["sleep 900"].start, rows["sleep 900"].start + rows["sleep 900"].ms)
+    [(_, end)] = trace.waits
+    assert end == rows["Yes, and then test it."].start
 
 
-def test_a_subagent_is_ranked_in_place_of_the_call_that_waited_for_it(record):
-    trace = build(record, "trace", session="one")
-    rows = {row.id: (row.step, row.label) for row in trace.rows}
-    assert [rows[step] for step in trace.slowest] == [
-        ("tool", "sleep 900"),
-        ("tool", "sleep 100"),
-        ("agent", "Look around"),
-        ("tool", "make"),
-    ]
+@pytest.mark.parametrize(
+    ("command", "is_read"),
+    [
+        ("sed -n '1,80p' cart.py", True),
+        ("cd shop && rg -n 'a|b > c' . 2>/dev/null | head -20", True),
+        ("git log --oneline -5; git status", True),
+        ("cat a.py > b.py", False),
+        ("cat > b.py <<EOF", False),
+        ("ls && rm -rf build", False),
+        ("ls\nrm -rf build", False),
+        ("find . -name '*.pyc' -delete", False),
+        ('echo "$(rm x)"', False),
+        ("sed -n -i 1p cart.py", False),
+        ("catalogue", False),
+    ],
+)
+def test_only_a_command_that_does_nothing_but_look_is_a_read(tmp_path, command, is_read):
+    home = new_home()
+    agent = start(home, "one")
+    agent.ask("Look.")
+    agent.bash(command)
+    row = build(record_of(home, tmp_path / "record.db"), "trace", session="one").rows[-1]
+    assert ("read" in row.marks) == is_read
 
 
 def test_details_come_singly_or_for_the_whole_task(record):
@@ -100,6 +113,8 @@ def test_data_reads_only_the_tables_that_it_declares(record, name):
         tables = {table for (table,) in db.execute(ordinary)} - {"_settings"}
         db.set_authorizer(lambda _action, table, *_: read.add(table) or 0)
         DATA[name].build(db, {"session": "one", "q": "make"})
+    # The index of content is closed with the content itself.
+    tables -= {"_task_content"} if DATA[name].is_content else set()
     assert read & tables <= set(DATA[name].tables)
 
 

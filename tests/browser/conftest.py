@@ -15,12 +15,23 @@ from agent_record.share.options import Sharing
 from agent_record.share.snapshot import take_snapshot
 from agent_record.sync.run import ingest
 from agent_record.sync.upgrade import open_record
+from datasette_agent_record.versions import IS_1
 from tests.api.scripts import new_home, record_of, start
+from tests.browser import story
 from tests.browser.servers import datasette, file_host
 from tests.publish.command import publish
 from tests.support import RECORDINGS, rows
 
 CASES = ("markup-and-formulas", "gap-unfinished", "gap-no-tokens", "gap-no-metadata-unlinked")
+ENGINE = os.environ.get("TEST_BROWSER", "chromium")
+PROGRAMS = {"chromium": ("chromium", "chromium-browser"), "firefox": ("firefox-esr", "firefox")}
+# That channel is the system's own Firefox, driven through WebDriver BiDi.
+LAUNCH = {
+    "firefox": {
+        "channel": "moz-firefox",
+        "firefox_user_prefs": {"dom.events.testing.asyncClipboard": True},
+    }
+}
 expect.set_options(timeout=10_000)
 
 
@@ -37,12 +48,15 @@ def record(tmp_path_factory):
         agent.read(*(f"file-{number}.py" for number in range(calls)))
         agent.bash(f"echo {'padding ' * 30} needle", error="It broke.")
         agent.say("Read.")
+    story.play(home)
     return record_of(home, db)
 
 
 @pytest.fixture(scope="session")
 def live_base(record):
-    with datasette(record) as origin:
+    everyone = record.with_name("metadata.json")
+    everyone.write_text('{"permissions": {"view-agent-content": true}}')
+    with datasette(record, "--config" if IS_1 else "--metadata", everyone) as origin:
         yield f"{origin}/record"
 
 
@@ -57,11 +71,11 @@ def static_base(record):
 # Not for the whole session: while Playwright runs, it holds the event loop that async tests need.
 @pytest.fixture(scope="module")
 def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("No chromium on PATH")
+    program = next(filter(None, map(shutil.which, PROGRAMS[ENGINE])), None)
+    if not program:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"No {ENGINE} on PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        yield getattr(playwright, ENGINE).launch(executable_path=program, **LAUNCH.get(ENGINE, {}))
 
 
 @dataclass
@@ -112,7 +126,7 @@ def visit(browser):
             viewport={"width": 1400, "height": 900},
             locale="en-US",
             timezone_id="Asia/Tokyo",
-            permissions=["clipboard-read", "clipboard-write"],
+            permissions=["clipboard-read", "clipboard-write"] if ENGINE == "chromium" else None,
         )
         site = Site(context.new_page(), base, db, [])
         ours = "/".join(base.split("/")[:3]) + "/"

@@ -12,6 +12,7 @@ def test_no_serious_finding_and_no_sideways_scroll(site, showcase, scheme, width
         ("overview", {"q": "refund"}),
         ("session_tasks", {"session": showcase["session"]}),
         ("trace", {**showcase, "select": failed}),
+        *(("trace", {**showcase, "view": view}) for view in ("conversation", "changes", "cost")),
         ("trace", {"session": "twin"}),
     ]
     for name, parameters in pages:

@@ -21,7 +21,7 @@ def bar_width(page, text):
 
 
 def test_every_step_is_drawn_and_a_subagent_stands_under_its_call(site, showcase):
-    page = site.open("trace", **showcase)
+    page = site.open("trace", **showcase, fold="none")
 
     drawn = site.drawn()
     assert sorted(drawn) == sorted(steps_where(site, showcase))
@@ -42,6 +42,8 @@ def test_every_step_is_drawn_and_a_subagent_stands_under_its_call(site, showcase
 def test_a_facet_draws_what_it_counts_and_back_undoes_it(site, showcase, facet):
     page = site.open("trace", **showcase)
     everything = site.drawn()
+    for more in page.locator(f"[data-facet={facet}] summary").all():
+        more.click()
     link = page.locator(f"[data-facet={facet}] a").first
     counted = int(link.locator(".count").inner_text())
     link.click()
@@ -49,7 +51,10 @@ def test_a_facet_draws_what_it_counts_and_back_undoes_it(site, showcase, facet):
     value = page.evaluate("name => new URLSearchParams(location.search).get(name)", facet)
     matching = steps_where(site, showcase, f"{facet} = '{value}'")
     assert len(matching) == counted
-    assert matching <= set(site.drawn()) <= matching | steps_where(site, showcase, "step = 'agent'")
+    # A gate and the call that it judged bring each other.
+    context = {"gate": "git like '%commit%'", "step": "step = 'gate' and code > ''"}.get(facet, "0")
+    context = f"(step = 'agent' or {context})"
+    assert matching <= set(site.drawn()) <= matching | steps_where(site, showcase, context)
     filtered = site.drawn()
     page.reload()
     site.ready()
@@ -59,7 +64,7 @@ def test_a_facet_draws_what_it_counts_and_back_undoes_it(site, showcase, facet):
 
 
 def test_a_filter_that_matches_nothing_can_be_lifted(site, showcase):
-    page = site.open("trace", **showcase, gate="no-such-gate", select="no-such-step")
+    page = site.open("trace", **showcase, fold="none", gate="no-such-gate", select="no-such-step")
 
     assert site.drawn() == []
     expect(page.locator(".panel")).to_contain_text("No such step")
@@ -141,7 +146,9 @@ def test_the_keyboard_moves_collapses_and_finds_failures(site, showcase):
     assert len(site.drawn()) == 1
 
     seen = set()
-    problems = steps_where(site, showcase, "outcome in ('failed', 'refused')")
+    wrong = "outcome in ('failed', 'refused')"
+    hidden = "select step from findings where kind = 'hidden_failure'"
+    problems = steps_where(site, showcase, f"step <> 'gate' and ({wrong} or id in ({hidden}))")
     for _ in problems:
         page.keyboard.press("n")
         expect(selected).to_be_in_viewport()
@@ -156,26 +163,26 @@ def test_the_keyboard_moves_collapses_and_finds_failures(site, showcase):
 
 def test_a_subagent_is_traced_with_all_below_it(site, showcase):
     [(subagent,)] = site.sql("select id from sessions where title like 'Check the payment%'")
-    site.open("trace", session=f"agent-{subagent[:8]}")
+    site.open("trace", session=f"agent-{subagent[:8]}", fold="none")
 
     family = f"subagent in (select id from sessions where '{subagent}' in (id, parent))"
     assert set(site.drawn()) == steps_where(site, showcase, family)
 
 
 def test_an_ordinary_task_is_drawn_whole(site):
-    site.open("trace", session="twin-medium")
+    site.open("trace", session="twin-medium", fold="none")
     assert len(site.drawn()) == 402
 
 
 def test_a_large_task_is_drawn_where_the_reader_is(site):
     [(last,)] = site.sql("select id from steps where session = 'twin-large' and name = 'Bash'")
-    page = site.open("trace", session="twin-large")
+    page = site.open("trace", session="twin-large", fold="none")
     assert len(site.drawn()) < 200
     assert last not in site.drawn()
 
     page.mouse.wheel(0, 10**6)
     expect(page.locator(f"[data-step='{last}']")).to_be_in_viewport()
-    site.open("trace", session="twin-large", select=last)
+    site.open("trace", session="twin-large", fold="none", select=last)
     expect(page.locator("[aria-selected=true]")).to_be_in_viewport()
 
 
@@ -200,8 +207,9 @@ def test_search_reads_text_that_no_line_shows(site):
 
 def test_what_is_missing_is_not_shown_as_zero_or_success(site, showcase):
     page = site.open("trace", **showcase)
-    expect(page.locator(".prominent [data-gap=output_floor]")).to_be_visible()
-    expect(page.locator(".cards")).to_contain_text(re.compile(r"≥\$.*≥.*tokens.*Output≥"))
+    expect(page.locator(".cards")).to_contain_text(re.compile(r"≥\$.*≥.*tokens"))
+    expect(page.locator(".cards abbr")).to_have_attribute("title", re.compile("final output count"))
+    expect(page.locator("[data-gap=output_floor]")).to_be_hidden()
 
     [(session, task, step)] = site.sql(
         "select session, task, id from steps where step = 'tool' and ended is null limit 1"
@@ -213,13 +221,13 @@ def test_what_is_missing_is_not_shown_as_zero_or_success(site, showcase):
     [(session, task)] = site.sql(
         "select session, task from tasks where output_tokens is null limit 1"
     )
-    site.open("trace", session=session, task=task)
-    expect(page.locator(".cards")).to_contain_text(re.compile("Unknown cost.*Outputunknown"))
+    site.open("trace", session=session, task=task, view="cost")
+    expect(page.locator("main")).to_contain_text(re.compile("Unknown cost.*Outputunknown"))
 
 
 def test_markup_stays_text(site):
     for (task,) in site.sql("select task from tasks where session like ? || '%'", MARKUP):
-        page = site.open("trace", session=MARKUP, task=task)
+        page = site.open("trace", session=MARKUP, task=task, fold="none")
         for step in site.drawn():
             page.locator(f"[data-step='{step}'] b").click()
             expect(page.locator(".fields")).to_contain_text(step)

@@ -5,11 +5,11 @@ import { withZone } from "../shared/zone.js";
 
 const query = new URLSearchParams(location.search);
 const FIRST = {
-  overview: `overview.json?${withZone(query)}`,
-  session_tasks: `session.json?${query}`,
-  trace: `trace.json?${query}`,
+  overview: [`overview.json?${withZone(query)}`],
+  session_tasks: [`session.json?${query}`],
+  trace: [`trace.json?${query}`, `said.json?${query}`],
 };
-const addresses = ["state.json", FIRST[location.pathname.split("/").at(-1)]].filter(Boolean);
+const addresses = ["state.json", ...(FIRST[location.pathname.split("/").at(-1)] ?? [])];
 
 /** The answers that were asked for ahead, by the data's name. The state goes first. */
 export const early = new Map(

@@ -22,6 +22,12 @@ export const trace = (query) =>
   get("trace", { session: query.get("session"), task: query.get("task") });
 export const details = ({ task }, only) =>
   get("details", { session: task.session, task: task.task, only });
+export const said = (query) =>
+  get("said", { session: query.get("session"), task: query.get("task") });
+export const content = ({ task }, part) =>
+  get("content", { session: task.session, task: task.task, ...part });
+export const find = ({ task }, words) =>
+  get("find", { session: task.session, task: task.task, q: words.join(" ") });
 
 export const reports = () => get("reports");
 export const report = (name, query) => get(`reports/${name}`, parametersOf(query));

@@ -81,7 +81,8 @@ export function clamped(key, element) {
   const button = el("button.plain", { type: "button", hidden: "", onclick });
   function show() {
     element.classList.toggle("clamped", !opened.has(key));
-    button.textContent = opened.has(key) ? "Show less" : `Show the whole ${key}`;
+    button.textContent = opened.has(key) ? "Less" : "More";
+    button.ariaLabel = `${button.textContent} of the ${key}`;
   }
   show();
   new ResizeObserver(() => {

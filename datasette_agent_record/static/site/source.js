@@ -42,6 +42,30 @@ export const reportLinks = (report) =>
 
 export const details = async ({ task }) => part(await named(task.session), task.task, "details");
 
+export async function said(query) {
+  const found = await named(query.get("session"));
+  return part(found, resolveTask(found.name, found.page.tasks, query.get("task")), "said");
+}
+
+export const content = async ({ task }) => part(await named(task.session), task.task, "content");
+
+export async function find(trace, words) {
+  const strings = (value) =>
+    value instanceof Object ? Object.values(value).flatMap(strings) : value;
+  const texts = Object.entries((await content(trace)).items).map(([id, item]) => {
+    const shown = [
+      item.command,
+      item.arguments,
+      item.output,
+      item.text,
+      item.files?.map((it) => it.diff),
+    ];
+    return [id, strings(shown).join("\n").toLowerCase()];
+  });
+  const holding = (word) => texts.flatMap(([id, text]) => (text.includes(word) ? id : []));
+  return { holders: words.map(holding) };
+}
+
 /** @param {import("../types.js").Trace} trace */
 export async function table(trace) {
   return {

@@ -26,6 +26,9 @@ export function elapsed(ms) {
   return `${ms < 0 ? "−" : ""}${text || "0"}`;
 }
 
+/** To the second. @param {number} ms */
+export const roughly = (ms) => elapsed(Math.round(ms / SECOND) * SECOND);
+
 /**
  * @param {import("./scale.js").View} view
  * @param {number} width In pixels.
@@ -67,9 +70,10 @@ export function axisParts(view, width, landmarks) {
   const marked = new Set();
   for (const row of landmarks.filter(({ start }) => start >= first && start <= last)) {
     const x = view.x(row.start);
-    const tag = row.outcome === "failed" ? "i.problem" : `i.landmark.${row.step}`;
+    const isFailure = row.step !== "message" && row.step !== "compact";
+    const tag = isFailure ? "i.problem" : `i.landmark.${row.step}`;
     const spot = `${tag} ${Math.round((x * width) / MARK_PX)}`;
-    if (!marked.has(spot)) (row.outcome === "failed" ? labels : guides).push(at(tag, x));
+    if (!marked.has(spot)) (isFailure ? labels : guides).push(at(tag, x));
     marked.add(spot);
   }
   return { labels, guides };

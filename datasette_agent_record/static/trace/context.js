@@ -1,25 +1,42 @@
-// The size of the context at each response, on the timeline's axis. A long context is what costs.
+// The context at each response, as a stack of layers on the timeline's axis. Every response pays
+// for all of it again.
 
 import { el, redraw } from "../shared/dom.js";
-import { count, plural, tokens } from "../shared/format.js";
-import { elapsed } from "./axis.js";
+import { count, dollars, plural, tokens } from "../shared/format.js";
+import { roughly } from "./axis.js";
 import { agentName } from "./model.js";
 
 const SVG = "http://www.w3.org/2000/svg";
 const HEIGHT = 100;
-const STEM_PX = 3;
-const REACH_PX = 12;
+const STEM_PX = 2;
+const REACH_PX = 3;
+/** From the bottom, in the order of a response's `layers`. */
+const LAYERS = {
+  base: "start",
+  summary: "summary",
+  history: "history",
+  output: "output",
+  result: "results",
+  message: "messages",
+  other: "other",
+};
+const WORTH_A_KEY = 0.05;
+
+/** @typedef {import("./model.js").Response} Response */
 
 export class ContextChart {
   legend = el("div.context-legend");
   chart = document.createElementNS(SVG, "svg");
   #readout = el("span.muted");
-  #paths = ["level", "subagents", "own"].map((name) => {
-    const path = this.chart.appendChild(document.createElementNS(SVG, "path"));
-    path.classList.add(name);
-    return path;
-  });
-  /** The tallest response in each column of the chart, for subagents and for the main agent. */
+  #keys = el("div.keys");
+  // Each layer is drawn from the floor, so the upper ones go behind.
+  #layers = Object.keys(LAYERS)
+    .toReversed()
+    .map((cause) => this.#path(`cause-${cause}`))
+    .toReversed();
+  #stems = this.#path("subagents");
+  #misses = this.#path("cause-cache_miss");
+  /** The tallest response in each column, of the page's own agent and of the rest. @type {Map<number, Response>[]} */
   #columns = [new Map(), new Map()];
 
   constructor() {
@@ -29,61 +46,84 @@ export class ContextChart {
     this.chart.addEventListener("pointerleave", () => this.#read(-Infinity));
   }
 
-  /** @param {import("../types.js").Trace} trace */
-  show(trace) {
-    this.trace = trace;
-    const { sizes, peak } = trace.context;
-    // Grok writes its usage once a turn, so its figures are sums and not one context.
-    const [title, noun] =
-      trace.session.client === "grok" ? ["Input per turn", "turn"] : ["Context size", "response"];
-    this.summary = peak
-      ? `peak ${tokens(peak)} tokens, ${plural(sizes.length, noun)}`
+  #path(name) {
+    const path = this.chart.appendChild(document.createElementNS(SVG, "path"));
+    path.classList.add(name);
+    return path;
+  }
+
+  /** @param {import("./model.js").Model} model */
+  show({ responses, agents }) {
+    const counted = responses.filter(({ size }) => size);
+    this.series = [true, false].map((isOwn) =>
+      counted.filter(({ agent }) => (agent === agents[0].agent) === isOwn),
+    );
+    this.peak = counted.reduce((most, { size }) => Math.max(most, size), 0);
+    // Usage that is known only by the turn is a sum of several contexts.
+    const isByTurn = counted.length > 0 && counted.every(({ isTurn }) => isTurn);
+    const [title, noun] = isByTurn ? ["Input per turn", "turn"] : ["Context", "response"];
+    this.summary = this.peak
+      ? `peak ${tokens(this.peak)} tokens, ${plural(counted.length, noun)}`
       : "no token counts";
     this.chart.setAttribute("aria-label", `${title}: ${this.summary}`);
-    const key = (name, text) => el(`span.key.${name}`, null, text);
-    const keys = trace.agents.length > 1 && [key("model", "main"), key("subagents", "subagents")];
-    redraw(this.legend, el("div", null, el("strong", null, title), keys), this.#readout);
+    redraw(this.legend, el("div", null, el("strong", null, title), " ", this.#readout), this.#keys);
     this.#read(-Infinity);
   }
 
   /** @param {import("./scale.js").View} view @param {number} width */
   draw(view, width) {
-    const { starts, sizes, agents, peak } = this.trace.context;
-    this.#columns = [new Map(), new Map()];
-    starts.forEach((start, response) => {
-      const x = view.x(start);
-      if (x < 0 || x > 1) return;
-      const columns = this.#columns[this.trace.agents[agents[response]].subagent ? 0 : 1];
-      const column = Math.min(Math.floor((x * width) / STEM_PX) * STEM_PX, width - STEM_PX);
-      if (!(sizes[columns.get(column)] > sizes[response])) columns.set(column, response);
+    const column = (ms) => Math.floor((view.x(ms) * width) / STEM_PX) * STEM_PX;
+    this.#columns = this.series.map((responses) => {
+      const columns = new Map();
+      for (const response of responses) {
+        // Of those before the view, the last sets the level at which it opens.
+        const x = Math.max(column(response.began), -STEM_PX);
+        if (x <= width && (x < 0 || !(columns.get(x)?.size > response.size)))
+          columns.set(x, response);
+      }
+      return columns;
     });
+    const [own, others] = this.#columns.map((columns) => [...columns]);
+    const top = (size) => (HEIGHT * (1 - size / this.peak)).toFixed(1);
+    const end = Math.min(column(this.series[0].at(-1)?.ended) + STEM_PX, width + STEM_PX);
     this.chart.setAttribute("viewBox", `0 0 ${width} ${HEIGHT}`);
-    const top = (response) => HEIGHT - Math.max((sizes[response] / peak) * HEIGHT, 3);
-    const [level, ...stems] = this.#paths;
-    // The main agent's context stays at one size until its next response.
-    const steps = [...this.#columns[1]].map(
-      ([x, response], index) => `${index ? `H${x}` : `M${x} ${HEIGHT}`}V${top(response)}`,
-    );
-    level.setAttribute("d", steps.length ? `${steps.join("")}V${HEIGHT}z` : "");
-    this.#columns.forEach((columns, series) => {
-      const stem = ([x, response]) =>
-        `M${x} ${HEIGHT}V${top(response)}h${STEM_PX - 0.5}V${HEIGHT}z`;
-      stems[series].setAttribute("d", [...columns].map(stem).join(""));
+    this.#layers.forEach((path, layer) => {
+      const upTo = ({ layers, size }) =>
+        layers?.slice(0, layer + 1).reduce((a, b) => a + b) ?? size;
+      const steps = own.map(([x, response]) => `H${x}V${top(upTo(response))}`).join("");
+      path.setAttribute("d", steps && `M${own[0][0]} ${HEIGHT}${steps}H${end}V${HEIGHT}z`);
     });
+    const stem = (x, size) => `M${x} ${HEIGHT}V${top(size)}h${STEM_PX}V${HEIGHT}z`;
+    this.#stems.setAttribute("d", others.map(([x, { size }]) => stem(x, size)).join(""));
+    const misses = this.series.flat().filter(({ isMiss }) => isMiss);
+    const marker = ({ began, size }) =>
+      `${stem(column(began), size)}M${column(began) - 4} 0h10l-5 16z`;
+    this.#misses.setAttribute("d", misses.map(marker).join(""));
   }
 
-  /** Say which response is under the pointer. @param {number} x */
+  /** Say what the context held under the pointer, or else what the colours mean. @param {number} x */
   #read(x) {
-    const away = (entry) => Math.abs(entry[0] - x);
-    const near = this.#columns
-      .flatMap((columns) => [...columns])
-      .filter((it) => away(it) < REACH_PX);
-    const response = near.sort((one, other) => away(one) - away(other))[0]?.[1];
-    const { starts, sizes, agents } = this.trace.context;
-    this.#readout.textContent =
-      response === undefined
-        ? this.summary
-        : `${count(sizes[response])} tokens at ${elapsed(starts[response])}, ` +
-          agentName(this.trace.agents[agents[response]]);
+    const [own, others] = this.#columns.map((columns) => [...columns]);
+    const [, response] =
+      others.find(([at]) => Math.abs(at - x) <= REACH_PX) ??
+      own.findLast(([at]) => at <= x + REACH_PX) ??
+      [];
+    this.#readout.textContent = response
+      ? `${count(response.size)} at ${roughly(response.began)}, ${agentName(response.agent)}`
+      : this.summary;
+    const among = response ? [response] : this.series[0];
+    const keys = Object.entries(LAYERS).map(([cause, name], layer) => {
+      const most = among.reduce((size, it) => Math.max(size, it.layers?.[layer] ?? 0), 0);
+      const isShown = most > WORTH_A_KEY * (response?.size ?? this.peak);
+      return isShown && el(`span.key.cause-${cause}`, null, name, response && ` ${tokens(most)}`);
+    });
+    const miss = among.find(({ isMiss }) => isMiss);
+    const price = response && miss && ` ${dollars(miss.missCost)}`;
+    redraw(
+      this.#keys,
+      miss && el("span.key.cause-cache_miss", null, "miss", price),
+      keys,
+      !response && this.series[1].length && el("span.key.subagents", null, "subagents"),
+    );
   }
 }

@@ -1,7 +1,8 @@
 // The timeline's facets, counted from its rows.
 
 import { facetGroup } from "../shared/facets.js";
-import { agentName, FILTERS, filtered } from "./model.js";
+import { agentName, blockedCall, isStep } from "./model.js";
+import { eachOnce, FILTERS, filtered } from "./outline.js";
 
 const TITLES = {
   outcome: "Outcome",
@@ -10,7 +11,7 @@ const TITLES = {
   subagent: "Subagent",
   gate: "Gate",
 };
-const SHOWN = { outcome: 3, step: 6, name: 5, subagent: 3, gate: 4 };
+const SHOWN = { outcome: 4, step: 2, name: 2, subagent: 0, gate: 2 };
 
 /**
  * @param {import("./model.js").Row[]} rows
@@ -25,19 +26,18 @@ export function traceFacets(rows, agents, query) {
     }),
   );
   return FILTERS.map((name) => {
-    const counts = new Map();
-    for (const row of filtered(rows, query, name)) {
-      const value = row.step !== "message" && row[name];
-      if (value) counts.set(value, (counts.get(value) ?? 0) + 1);
-    }
-    const values = [...counts]
-      .sort((one, other) => other[1] - one[1])
-      .map(([value, count]) => ({
-        value,
-        count,
-        label: name === "subagent" ? labels.get(value) : null,
-      }));
     const active = query.get(name);
+    // A block that a gate owns up to is listed under the gate, and not also under its hook.
+    const isListed = (row) =>
+      row[name] && (name !== "gate" || row.gate === active || !row.children.some(blockedCall));
+    const listed = filtered(rows, query, name).filter((row) => isStep(row) && isListed(row));
+    const values = [...Map.groupBy(listed, (row) => row[name])]
+      .map(([value, its]) => ({
+        value,
+        count: eachOnce(its).length,
+        label: name === "subagent" ? labels.get(value) : null,
+      }))
+      .sort((one, other) => other.count - one.count);
     const group = { name, title: TITLES[name], values, active, shown: SHOWN[name] };
     return (values.length || active) && facetGroup(group);
   });

@@ -1,61 +1,51 @@
-// The task at a glance: what was asked and answered, where the time went, and what it cost.
+// The task at a glance: what was asked and answered, its time and cost, and what to change.
 
 import { clamped, definitions, el, styled } from "../shared/dom.js";
 import * as format from "../shared/format.js";
+import { source } from "../shared/frame.js";
 import { gapNotes } from "../shared/gaps.js";
-import { sessionLink, taskLink } from "../shared/links.js";
+import { FORMATS, sessionLink, taskLink } from "../shared/links.js";
+import { markdown } from "../shared/markdown.js";
 import { sessionFacts, taskTitle } from "../shared/tasks.js";
-import { inPlace } from "./address.js";
-import { agentName, rowName } from "./model.js";
+import { address, go, inPlace } from "./address.js";
+import { costByCause } from "./cost.js";
+import { findingList } from "./findings.js";
+import { agentName } from "./model.js";
+import { asDrawn, from, patch } from "./patch.js";
 
-export const PERMISSION_WAIT = "A call’s time includes any wait at a permission prompt.";
-
-/** @typedef {import("../types.js").Trace} Trace */
+const NAMED_CAUSES = 4;
 
 /**
- * @param {import("./model.js").Model} model
- * @param {(id: string) => void} jumpTo
+ * @typedef {import("../types.js").Trace} Trace
+ * @typedef {import("./model.js").Model} Model
  */
-export function header({ trace, byId }, jumpTo) {
-  const { task, detail, session } = trace;
-  const onclick = inPlace((query) => jumpTo(query.get("select")));
-  function stepLink(id, name, label) {
-    const attributes = { href: taskLink(task, { select: id }), title: label, onclick };
-    return el("a", attributes, el("b", null, name), " ", label);
-  }
-  const slowest = trace.slowest.flatMap((id) => byId.get(id) ?? []);
-  const costliest = trace.costliest.map((number) => trace.agents[number]);
-  const prompt = el("h1", null, detail.prompt?.trim() || taskTitle(task));
-  const facts = el("div.facts", null, format.time(task.at, "full"), sessionFacts(session));
-  const reply = detail.reply && clamped("reply", el("p", null, detail.reply.trim()));
-  return [
-    el("div.page-head", null, el("div", null, clamped("prompt", prompt), facts), pager(trace)),
-    reply,
-    trace.subagent
-      ? subagentNote(trace)
-      : el(
-          "div.cards",
-          { role: "group", "aria-label": "Time and cost", tabindex: 0 },
-          timeCard(trace),
-          costCard(trace),
-          ranking(
-            "Slowest steps",
-            PERMISSION_WAIT,
-            slowest.map((row) => [
-              stepLink(row.id, rowName(row), row.label),
-              format.duration(row.ms),
-            ]),
-          ),
-          costliest.length > 1 &&
-            ranking(
-              "Costliest agents",
-              format.ESTIMATE,
-              costliest.map((it) => [stepLink(it.step, agentName(it), it.title), format.cost(it)]),
-            ),
-        ),
-    gapNotes(trace.gaps),
-  ];
+
+/** @param {HTMLElement} summary @param {Model} model @param {import("./page.js").TaskPage} page */
+export function drawHeader(summary, model, page) {
+  const { trace } = model;
+  const { task, detail, session, subagent } = trace;
+  const [own] = model.agents;
+  const downloads = FORMATS.map((it) => source.download(trace, it));
+  const facts = [format.time(task.at, "full"), sessionFacts(session)];
+  patch(summary, [
+    from(title, detail.prompt?.trim() || taskTitle(task)),
+    asDrawn(pager(trace)),
+    asDrawn(el("div.facts", null, facts, el("span.downloads", null, downloads))),
+    subagent ? asDrawn(subagentNote(trace, own)) : detail.reply && from(reply, detail.reply),
+    !subagent && asDrawn(el("div.cards", null, timeCard(trace), costCard(model))),
+    asDrawn(el("div.remarks", null, findingList(model, page), gapNotes(trace.gaps))),
+  ]);
 }
+
+/** A search led here for words that may lie deep in the prompt. @param {HTMLElement} summary */
+export function openPrompt(summary) {
+  const heading = summary.querySelector("h1");
+  if (heading.scrollHeight > heading.clientHeight + 1)
+    heading.parentElement.querySelector("button").click();
+}
+
+const title = (text) => clamped("prompt", el("h1", null, text));
+const reply = (tree) => clamped("reply", markdown(tree));
 
 /** @param {Trace} trace */
 function pager({ task, detail }) {
@@ -63,7 +53,13 @@ function pager({ task, detail }) {
     other
       ? el(
           "a.button",
-          { rel, href: taskLink({ ...task, task: other }), "aria-label": label, title: label },
+          {
+            rel,
+            href: taskLink({ ...task, task: other }),
+            "aria-label": label,
+            title: label,
+            onclick: keepView,
+          },
           arrow,
         )
       : el("span.button.disabled", { "aria-hidden": true }, arrow);
@@ -76,63 +72,94 @@ function pager({ task, detail }) {
   );
 }
 
-/** @param {Trace} trace */
-function subagentNote({ task, subagent }) {
+function keepView({ currentTarget: anchor }) {
+  const url = new URL(anchor.href);
+  if (address().has("view")) url.searchParams.set("view", address().get("view"));
+  else url.searchParams.delete("view");
+  anchor.href = url.href;
+}
+
+/** @param {Trace} trace @param {import("./model.js").Row} [own] */
+function subagentNote({ task, subagent }, own) {
+  const which = own ? [agentName(own.agent), own.label && `: ${own.label}`] : subagent;
   const whole = el("a", { href: taskLink(task) }, "Show the whole task");
-  return el("p.scope", null, "Only subagent ", el("code", null, subagent), " is drawn. ", whole);
+  return el("p.scope", null, "Only the subagent ", el("b", null, which), " is drawn. ", whole);
 }
 
-function card(name, figure, note, ...content) {
-  const head = el("div.spread", null, el("h2", null, el("strong", null, figure), ` ${name}`), note);
-  return el("section.card", null, head, content);
+/**
+ * @param {import("../shared/dom.js").Child} figure
+ * @param {import("../shared/dom.js").Child} note
+ * @param {HTMLElement} action
+ * @param {{style: string, label: string, size: number, text: string, title?: string}[]} parts
+ */
+function card(figure, note, action, parts, named = parts.length) {
+  const segment = ({ style, label, size, text }) =>
+    styled(el(`i.${style}`, { title: `${label}: ${text}` }), { "flex-grow": size * 1e6 });
+  const entry = ({ style, label, text, title = null }) => [
+    el(`span.key.${style}`, { title }, label),
+    text,
+  ];
+  const legend = definitions("legend", parts.slice(0, named).map(entry));
+  legend.tabIndex = 0;
+  const head = el("h2", null, el("strong", null, figure), " ", note);
+  return el(
+    "section.card",
+    null,
+    el("div.spread", null, head, action),
+    parts.length && el("div.split", null, parts.map(segment)),
+    legend,
+  );
+}
+
+/** @param {Trace} trace @param {string} text @param {import("../shared/links.js").Parameters} changes */
+function action({ task }, text, changes) {
+  return el("a", { href: taskLink(task, changes), onclick: inPlace(() => go(changes)) }, text);
 }
 
 /** @param {Trace} trace */
-function timeCard({ task, detail }) {
+function timeCard(trace) {
+  const { task, detail } = trace;
+  const approval = detail.approval_ms ?? 0;
   const parts = [
-    ["model", "Model", detail.model_ms],
-    ["tools", "Tools", detail.tool_ms],
-    ["subagents", "Subagents", detail.subagent_ms],
-    ["waiting", "Waiting", detail.waiting_ms, "Waiting for the owner"],
-  ];
-  const segment = ([name, label, ms]) =>
-    ms && styled(el(`i.${name}`, { title: label }), { "flex-grow": ms });
-  const entry = ([name, label, ms, title]) => [
-    el(`span.key.${name}`, { title }, label),
-    ms ? format.duration(ms) : "–",
+    { style: "model", label: "Model", size: detail.model_ms },
+    { style: "tools", label: "Tools", size: detail.tool_ms },
+    { style: "subagents", label: "Subagents", size: detail.subagent_ms },
+    { style: "approval", label: "Approval", size: approval, title: "At a permission prompt" },
+    {
+      style: "waiting",
+      label: "Waiting",
+      size: detail.waiting_ms - approval,
+      title: "For the owner",
+    },
   ];
   return card(
-    "in all",
     format.duration(task.ms),
-    el("span.muted", null, format.plural(task.calls, "call")),
-    el("div.split", null, parts.map(segment)),
-    definitions("figures", parts.map(entry)),
+    format.plural(task.calls, "call"),
+    action(trace, "Slowest steps", { view: null, sort: "time" }),
+    parts.filter(({ size }) => size > 0).map((it) => ({ ...it, text: format.duration(it.size) })),
   );
 }
 
-/** @param {Trace} trace */
-function costCard({ task, detail }) {
-  const total = `${format.tokens(task.tokens, task.tokens_are_floor)} tokens`;
+/** @param {Model} model */
+function costCard(model) {
+  const { task, gaps } = model.trace;
+  const floor = gaps.find(({ kind }) => kind === "output_floor");
+  const why = floor
+    ? `${floor.missing} ${floor.shown_instead}`
+    : "Some usage has no count or price.";
+  const amount = format.dollars(task.cost);
+  const tokens = `${format.tokens(task.tokens, task.tokens_are_floor)} tokens`;
+  const parts = costByCause(model).map(({ cause, title, meaning, cost }) => {
+    const text = format.dollars(cost);
+    return { style: `cause-${cause}`, label: title, title: meaning, size: cost, text };
+  });
   return card(
-    task.cost === null ? "cost" : "estimated",
-    task.cost === null ? "Unknown" : format.cost(task),
-    task.tokens !== null && el("span.muted", null, total),
-    el("p.muted.fine", null, task.cost === null ? "No response could be priced" : "At list prices"),
-    definitions("figures", tokenPairs(detail)),
+    task.cost === null
+      ? "Unknown cost"
+      : [task.cost_is_floor && el("abbr", { title: why }, "≥"), amount],
+    task.cost === null ? tokens : `${tokens}, at list prices`,
+    action(model.trace, "What it bought", { view: "cost" }),
+    parts,
+    NAMED_CAUSES,
   );
-}
-
-/** @param {import("../types.js").Tokens} counts @returns {[string, string][]} */
-export function tokenPairs(counts) {
-  return [
-    ["Input", format.tokens(counts.input_tokens)],
-    ["Cache read", format.tokens(counts.cache_read_tokens)],
-    ["Cache write", format.tokens(counts.cache_write_tokens)],
-    ["Output", format.tokens(counts.output_tokens, counts.output_is_floor)],
-  ];
-}
-
-function ranking(title, note, pairs) {
-  const heading = el("h2", { title: note }, title);
-  return pairs.length && el("section.card", null, heading, definitions("figures.ranking", pairs));
 }

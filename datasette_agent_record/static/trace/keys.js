@@ -1,39 +1,58 @@
-// The keyboard. Letters work anywhere on the page; arrows work in the list of steps.
+// The keyboard. Letters work anywhere on the page; arrows work in the timeline's list.
 
 import { definitions, el } from "../shared/dom.js";
 import { go } from "./address.js";
 
 const PAGE_OF_LINES = 20;
 
-/** @typedef {import("./timeline.js").Timeline} Timeline */
+/**
+ * @typedef {import("./page.js").TaskPage} TaskPage
+ * @typedef {Record<string, (page: TaskPage) => void>} Keys
+ */
 
 const press = (selector) => /** @type {HTMLElement} */ (document.querySelector(selector))?.click();
-const follow = (rel) => press(`a[rel=${rel}]`);
+const openView = (number) => () => press(`.tabs a:nth-child(${number})`);
 
-/** @type {[string, Record<string, (timeline: Timeline) => void>][]} */
+/** @param {(timeline: import("./timeline.js").Timeline) => void} act */
+const onTimeline = (act) => (page) => page.view === page.timeline && act(page.timeline);
+const zoom = (factor) => onTimeline(({ ruler }) => ruler.zoomAtSelection(factor));
+const pan = (share) => onTimeline(({ ruler }) => ruler.pan(share));
+
+/** @type {[string, Keys][]} */
 const SHORTCUTS = [
-  ["Next, previous step", { j: (t) => move(t, 1), k: (t) => move(t, -1) }],
-  ["Next, previous failure", { n: (t) => t.seek(1), N: (t) => t.seek(-1) }],
-  ["Find in this task", { "/": (t) => t.toolbar.search.focus() }],
-  ["Zoom in, out", { "+": (t) => zoomAtSelection(t, 2), "-": (t) => zoomAtSelection(t, 1 / 2) }],
-  ["Pan left, right", { a: (t) => t.ruler.pan(-0.2), d: (t) => t.ruler.pan(0.2) }],
-  ["Fit the step, the task", { f: (t) => t.ruler.fit(t.selected), 0: (t) => t.ruler.fit() }],
-  ["Copy a link to the step", { c: () => press(".panel .copy") }],
-  ["Previous, next task", { "[": () => follow("prev"), "]": () => follow("next") }],
+  ["Switch view", { 1: openView(1), 2: openView(2), 3: openView(3), 4: openView(4) }],
+  ["Next, previous step", { j: (it) => it.move(1), k: (it) => it.move(-1) }],
+  [
+    "Next, previous failure",
+    { n: (it) => it.seek(it.failures, 1), N: (it) => it.seek(it.failures, -1) },
+  ],
+  ["Find in this task", { "/": (it) => it.toolbar.search.select() }],
+  ["Mark the critical path", { p: onTimeline((it) => it.togglePath()) }],
+  ["Zoom in, out", { "+": zoom(2), "-": zoom(1 / 2) }],
+  ["Pan left, right", { a: pan(-0.2), d: pan(0.2) }],
+  [
+    "Fit the step, the task",
+    {
+      f: onTimeline(({ ruler, page }) => ruler.fit(page.selected)),
+      0: onTimeline(({ ruler }) => ruler.fit()),
+    },
+  ],
+  ["Copy a link to the step", { c: () => press("button.copy.link") }],
+  ["Previous, next task", { "[": () => press("a[rel=prev]"), "]": () => press("a[rel=next]") }],
   ["Close the step", { Escape: () => go({ select: null }) }],
   ["These keys", { "?": () => keyHelp.togglePopover() }],
 ];
 const ANYWHERE = Object.assign({}, ...SHORTCUTS.map(([, keys]) => keys));
 ANYWHERE["="] = ANYWHERE["+"];
 
-/** @type {Record<string, (timeline: Timeline) => void>} */
+/** @type {Keys} */
 const IN_LIST = {
-  ArrowDown: (t) => move(t, 1),
-  ArrowUp: (t) => move(t, -1),
-  PageDown: (t) => move(t, PAGE_OF_LINES),
-  PageUp: (t) => move(t, -PAGE_OF_LINES),
-  End: (t) => move(t, Infinity),
-  Home: (t) => move(t, -Infinity),
+  ArrowDown: (it) => it.move(1),
+  ArrowUp: (it) => it.move(-1),
+  PageDown: (it) => it.move(PAGE_OF_LINES),
+  PageUp: (it) => it.move(-PAGE_OF_LINES),
+  End: (it) => it.move(Infinity),
+  Home: (it) => it.move(-Infinity),
   ArrowLeft: closeOrClimb,
   ArrowRight: openOrDescend,
 };
@@ -53,53 +72,39 @@ export const keyHelp = el(
   ]),
 );
 
-/** @param {Timeline} timeline */
-export function listenForKeys(timeline) {
+/** @param {TaskPage} page */
+export function listenForKeys(page) {
   addEventListener("keydown", (event) => {
+    const target = /** @type {Element} */ (event.target);
     if (event.ctrlKey || event.metaKey || event.altKey) return;
-    if (event.target instanceof HTMLInputElement || !timeline.element.isConnected) return;
+    if (target.matches("input, textarea") || !page.element.isConnected) return;
     if (event.key === "Escape" && keyHelp.matches(":popover-open")) return;
     const inList =
-      event.target === timeline.waterfall.element ||
-      (event.target === document.body && timeline.selected);
+      page.view === page.timeline &&
+      (target === page.view.focusable || (target === document.body && page.selected));
     const action = ANYWHERE[event.key] ?? (inList && IN_LIST[event.key]);
     if (!action) return;
     event.preventDefault();
-    action(timeline);
+    action(page);
   });
 }
 
-/** Zoom around the selected step if it is in sight. @param {Timeline} timeline */
-export function zoomAtSelection({ ruler, selected }, factor) {
-  const x = selected && ruler.view.x(selected.start + (selected.ms ?? 0) / 2);
-  ruler.zoom(factor, x >= 0 && x <= 1 ? x : 0.5);
-}
-
-/** @param {Timeline} timeline */
-const position = ({ waterfall, selected }) => waterfall.indexOf(selected?.id);
-
-/** @param {Timeline} timeline @param {number} by */
-function move(timeline, by) {
-  const { lines, element } = timeline.waterfall;
-  const line = lines[Math.min(Math.max(position(timeline) + by, 0), lines.length - 1)];
-  if (line) timeline.jumpTo(line.row.id, "move");
-  element.focus({ preventScroll: true });
-}
-
-/** @param {Timeline} timeline */
-function closeOrClimb(timeline) {
-  const { lines } = timeline.waterfall;
-  const at = position(timeline);
+/** @param {TaskPage} page */
+function closeOrClimb(page) {
+  const { waterfall } = page.timeline;
+  const { lines } = waterfall;
+  const at = waterfall.indexOf(page.selected?.id);
   if (at < 0) return;
-  if (lines[at].hasChildren && lines[at].isOpen) return timeline.toggle(lines[at].row.id);
+  if (lines[at].hasChildren && lines[at].isOpen) return page.timeline.toggle(lines[at].row);
   const above = lines.findLastIndex((line, index) => index < at && line.depth < lines[at].depth);
-  if (above >= 0) move(timeline, above - at);
+  if (above >= 0) page.move(above - at);
 }
 
-/** @param {Timeline} timeline */
-function openOrDescend(timeline) {
-  const line = timeline.waterfall.lines[position(timeline)];
+/** @param {TaskPage} page */
+function openOrDescend(page) {
+  const { waterfall } = page.timeline;
+  const line = waterfall.lines[waterfall.indexOf(page.selected?.id)];
   if (!line?.hasChildren) return;
-  if (line.isOpen) move(timeline, 1);
-  else timeline.toggle(line.row.id);
+  if (line.isOpen) page.move(1);
+  else page.timeline.toggle(line.row);
 }

@@ -1,47 +1,53 @@
-// The timeline page.
+// The task page.
 
 import { el, redraw } from "../shared/dom.js";
-import { main, place, runPage, source } from "../shared/frame.js";
-import { changed, currentQuery, sessionLink } from "../shared/links.js";
+import { main, place, runPage } from "../shared/frame.js";
+import { sessionLink } from "../shared/links.js";
 import { sessionTitle, taskTitle } from "../shared/tasks.js";
-import { header } from "./header.js";
+import { address, amend, here, onAddress } from "./address.js";
+import { drawHeader, openPrompt } from "./header.js";
 import { listenForKeys } from "./keys.js";
-import { makeModel } from "./model.js";
-import { listenForPointer } from "./pointer.js";
-import { Timeline } from "./timeline.js";
+import { loadTask, makeModel } from "./model.js";
+import { TaskPage } from "./page.js";
 
-const wanted = currentQuery();
 const summary = el("div.summary");
-const timeline = new Timeline();
-listenForKeys(timeline);
-listenForPointer(timeline);
+const page = new TaskPage(main);
+listenForKeys(page);
 
-/** @param {import("../types.js").Trace} trace */
-async function draw(trace) {
-  const { session, task } = trace;
+/** @param {Awaited<ReturnType<typeof loadTask>>} loaded */
+async function draw(loaded) {
+  const model = makeModel(loaded);
+  const { session, task, subagent } = model.trace;
+  const isFirst = !summary.isConnected;
+  if (!isFirst && !isAsked(model)) return;
   // Stay on this task, even when a later one begins or the prefix stops being the only match.
-  wanted.set("session", trace.subagent ?? session.id);
-  if (!trace.subagent) wanted.set("task", task.task);
+  amend({ session: subagent ?? session.id, task: !subagent && task.task });
   place(taskTitle(task).slice(0, 80), [sessionTitle(session), sessionLink(session.id)]);
 
-  const model = makeModel(trace);
-  const isFirst = !summary.isConnected;
-  if (isFirst) selectMessageAt(model, wanted.get("at"));
-  await timeline.show(model, () => {
-    redraw(
-      summary,
-      header(model, (id) => timeline.jumpTo(id)),
-    );
-    if (isFirst) redraw(main, summary, timeline.element);
+  const at = address().get("at");
+  const message = at && messageAt(model, at);
+  if (at) amend({ at: null, select: message?.id });
+  await page.show(model, () => {
+    drawHeader(summary, model, page);
+    if (isFirst) redraw(main, summary, page.element);
+    if (at && !message) openPrompt(summary);
   });
-  if (isFirst) timeline.revealSelected();
+  if (isFirst) await page.reveal();
 }
 
-/** A search result knows a follow-up message only by its time. */
-function selectMessageAt({ trace, rows }, at) {
+/** @param {import("./model.js").Model} model */
+const isAsked = ({ trace }) => Boolean(trace.subagent) || trace.task.task === address().get("task");
+
+/** A search result knows a follow-up message only by its time. @param {import("./model.js").Model} model */
+function messageAt({ trace, rows }, at) {
   const start = Date.parse(at) - Date.parse(trace.task.at);
-  const message = rows.find((row) => row.step === "message" && row.start === start);
-  if (at) history.replaceState(null, "", changed({ at: null, select: message?.id }));
+  return rows.find((row) => row.step === "message" && row.start === start);
 }
 
-runPage(() => source.trace(wanted), draw);
+// The conversation runs on into later tasks, and selecting a step there makes its task the page's.
+onAddress(() => {
+  if (page.model && !isAsked(page.model))
+    loadTask(address()).then(draw, () => location.assign(here()));
+});
+
+runPage(() => loadTask(address()), draw);

@@ -5,34 +5,40 @@ import { percent, styled } from "../shared/dom.js";
 const DRAG_PX = 4;
 
 /** @param {Event} event @param {string} selector */
-const hits = ({ target }, selector) => target instanceof Element && target.closest(selector);
+const hits = ({ target }, selector) => /** @type {Element} */ (target).closest(selector);
 
 /** @param {import("./timeline.js").Timeline} timeline */
 export function listenForPointer(timeline) {
-  const { ruler, waterfall } = timeline;
-  const idOf = (event) => event.target.closest(".line")?.id.slice("row-".length);
+  const { ruler, waterfall, page } = timeline;
   function across({ clientX }) {
     const { left, width } = ruler.plot.getBoundingClientRect();
     return (clientX - left) / width;
   }
 
+  let clicked = null;
   waterfall.element.addEventListener("click", (event) => {
-    const id = idOf(event);
-    if (!id) return;
-    if (hits(event, "[aria-expanded] .twisty")) timeline.toggle(id);
-    else timeline.jumpTo(id, null);
+    const row = page.model.byId.get(hits(event, ".line")?.id.slice("row-".length));
+    const isTwisty = hits(event, "[aria-expanded] .twisty, .reads .who");
+    clicked = isTwisty ? null : row;
+    if (row && isTwisty) timeline.toggle(row);
+    else if (row) page.jumpTo(row.id, null);
   });
-  waterfall.element.addEventListener("dblclick", (event) => {
-    if (idOf(event) && !hits(event, ".twisty")) ruler.fit(timeline.model.byId.get(idOf(event)));
+  // The first click of two opens the panel, so the second may land on anything.
+  addEventListener("mousedown", (event) => {
+    if (event.detail !== 2 || !clicked) {
+      clicked = null;
+      return;
+    }
+    event.preventDefault();
+    ruler.fit(clicked);
+    addEventListener("click", (second) => second.stopPropagation(), { capture: true, once: true });
   });
 
   function jumpToTime(event) {
     const away = (row) => Math.abs(ruler.view.x(row.start) - across(event));
-    const nearest = timeline.matches.reduce(
-      (best, row) => (away(row) < away(best) ? row : best),
-      timeline.matches[0],
-    );
-    if (nearest) timeline.jumpTo(nearest.id, null);
+    const rows = page.matches.filter((row) => row.step !== "thinking");
+    const nearest = rows.reduce((best, row) => (away(row) < away(best) ? row : best), rows[0]);
+    if (nearest) page.jumpTo(nearest.id, null);
   }
 
   function onWheel(event) {

@@ -1,81 +1,89 @@
-// The timeline's search box and buttons.
+// The views' tabs, the search box and the buttons.
 
-import { el, redraw } from "../shared/dom.js";
+import { el, redraw, styled } from "../shared/dom.js";
 import { count, plural } from "../shared/format.js";
-import { source } from "../shared/frame.js";
-import { FORMATS } from "../shared/links.js";
-import { go } from "./address.js";
-import { keyHelp, zoomAtSelection } from "./keys.js";
-import { isProblem } from "./model.js";
+import { address, go, here, inPlace } from "./address.js";
+import { button } from "./controls.js";
+import { keyHelp } from "./keys.js";
+import { isStep } from "./model.js";
+import { patch } from "./patch.js";
 
 const TYPING_MS = 150;
 
 export class Toolbar {
   #typing = null;
+  #tabs = el("nav.tabs", {
+    "aria-label": "Views",
+    onclick: inPlace((anchor) => go({ view: new URL(anchor.href).searchParams.get("view") })),
+  });
   #tally = el("span.muted.tally", { role: "status" });
-  #downloads = el("span.downloads");
+  #tools = el("div.view-tools");
+  search = el("input", {
+    type: "search",
+    placeholder: "Find in this task",
+    "aria-label": "Find in this task",
+    oninput: () => {
+      clearTimeout(this.#typing);
+      this.#typing = setTimeout(() => this.#submit(), TYPING_MS);
+    },
+    onkeydown: (event) => this.#pressed(event),
+  });
 
-  /** @param {import("./timeline.js").Timeline} timeline */
-  constructor(timeline) {
-    this.timeline = timeline;
-    const button = (text, onclick, label) =>
-      el("button", { type: "button", onclick, "aria-label": label, title: label }, text);
-    this.search = el("input", {
-      type: "search",
-      placeholder: "Find in this task",
-      "aria-label": "Find in this task",
-      oninput: () => this.#typed(),
-      onkeydown: ({ key, shiftKey }) =>
-        key === "Enter" && timeline.seek(shiftKey ? -1 : 1, () => true),
-    });
-    this.failure = button("Next failure", () => timeline.seek(1));
-    this.collapse = button("", () => timeline.toggleAll());
-    this.fold = button("Fold waits", () =>
-      go({ waits: timeline.ruler.waits === "full" ? null : "full" }),
-    );
-    const zoom = el(
-      "div.segments",
-      { role: "group", "aria-label": "Zoom" },
-      button("−", () => zoomAtSelection(timeline, 1 / 2), "Zoom out"),
-      button("Fit", () => timeline.ruler.fit()),
-      button("+", () => zoomAtSelection(timeline, 2), "Zoom in"),
-    );
-    const help = el(
-      "button.help",
-      { popovertarget: keyHelp.id, "aria-label": "Keys", title: "Keys" },
-      "?",
-    );
-    this.element = el(
-      "div.toolbar",
-      null,
-      [this.search, this.failure, this.#tally],
-      [this.#downloads, this.collapse, this.fold, zoom, help, keyHelp],
-    );
+  /** @param {import("./page.js").TaskPage} page */
+  constructor(page) {
+    this.page = page;
+    this.failure = button("Next failure", () => page.seek(page.failures, 1));
+    const attributes = { popovertarget: keyHelp.id, "aria-label": "Keys", title: "Keys" };
+    const controls = [this.search, this.failure, this.#tally, this.#tools];
+    const help = [el("button.help", attributes, "?"), keyHelp];
+    this.element = el("div.toolbar", null, this.#tabs, el("div.controls", null, controls, help));
+    // The ruler and the panel stick below it.
+    new ResizeObserver(() =>
+      styled(page.element, { "--toolbar": `${this.element.offsetHeight}px` }),
+    ).observe(this.element);
   }
 
-  #typed() {
+  #submit() {
     clearTimeout(this.#typing);
-    this.#typing = setTimeout(() => {
-      this.#typing = null;
-      go({ q: this.search.value }, "search");
-    }, TYPING_MS);
+    this.#typing = null;
+    const q = this.search.value.trim() && this.search.value;
+    if (q !== (address().get("q") ?? "")) go({ q, toggled: null, mark: null }, "search");
   }
 
-  /** @param {URLSearchParams} query */
-  show(query) {
-    const { model, matches, collapsed, ruler } = this.timeline;
-    if (!this.#typing) this.search.value = query.get("q") ?? "";
-    const steps = (rows) => rows.filter((row) => row.step !== "message").length;
-    const [all, shown] = [plural(steps(model.rows), "step"), count(steps(matches))];
-    this.#tally.textContent = matches.length < model.rows.length ? `${shown} of ${all}` : all;
-    this.failure.disabled = !matches.some(isProblem);
-    this.collapse.textContent = collapsed.size ? "Expand all" : "Collapse subagents";
-    this.collapse.hidden = !collapsed.size && model.trace.agents.length < 2;
-    this.fold.hidden = !ruler.canFold;
-    this.fold.setAttribute("aria-pressed", String(ruler.waits !== "full"));
-    redraw(
-      this.#downloads,
-      FORMATS.map((format) => source.download(model.trace, format)),
+  /** @param {KeyboardEvent} event */
+  async #pressed(event) {
+    const { page } = this;
+    if (event.isComposing || !["Enter", "Escape"].includes(event.key)) return;
+    event.preventDefault();
+    this.#submit();
+    if (event.key === "Escape") {
+      this.search.blur();
+      page.view.focusable.focus({ preventScroll: true });
+    } else {
+      await page.searchAgain();
+      if (address().has("q")) page.seek(page.reachable, event.shiftKey ? -1 : 1);
+    }
+  }
+
+  show() {
+    const { model, reachable: matches, failures, views, view } = this.page;
+    if (!this.#typing && this.search.value.trim() !== (address().get("q") ?? "").trim()) {
+      this.search.value = address().get("q") ?? "";
+    }
+    const tab = ([name, it], index) => {
+      const href = here({ view: index && name });
+      return el("a", { href, "aria-current": it === view ? "page" : null }, it.title);
+    };
+    redraw(this.#tabs, Object.entries(views).map(tab));
+    const steps = matches.filter(isStep).length;
+    const all = plural(model.rows.filter(isStep).length, "step");
+    const said = matches.length > steps && `, ${plural(matches.length - steps, "message")}`;
+    const isWhole = matches.length === model.rows.length;
+    this.#tally.textContent = isWhole ? all : `${count(steps)} of ${all}${said || ""}`;
+    this.failure.disabled = !failures.length;
+    patch(
+      this.#tools,
+      (view.tools ?? []).map((tool, index) => [view.title + index, () => tool]),
     );
   }
 }

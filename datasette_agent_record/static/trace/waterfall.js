@@ -1,7 +1,8 @@
 // The list of lines. An ordinary task is drawn whole; a large one only where the reader is.
 
 import { el, styled } from "../shared/dom.js";
-import { lineElement, lineKey, placeMark } from "./line.js";
+import { linePart, placeMarks } from "./line.js";
+import { patch } from "./patch.js";
 
 const DRAWN_WHOLE = 1000;
 /** When more lines than this arrive at once, those in the window are painted before the rest. */
@@ -11,18 +12,17 @@ const CHUNK = 24;
 
 export class Waterfall {
   element = el("div.lines", { role: "tree", "aria-label": "Steps", tabindex: 0 });
-  /** @type {import("./model.js").Line[]} */
+  /** @type {import("./outline.js").Line[]} */
   lines = [];
-  /** By `lineKey`, so that a change redraws only the lines that differ. @type {Map<string, HTMLElement>} */
-  #drawn = new Map();
   /** @type {WeakMap<HTMLElement, import("./scale.js").View>} */
   #placedFor = new WeakMap();
   #range = "";
   #selected = null;
 
-  /** @param {HTMLElement} cover What stays at the top of the window, over the lines. */
-  constructor(cover) {
-    this.cover = cover;
+  #sort = null;
+  #first = 0;
+
+  constructor() {
     for (const event of ["scroll", "resize"]) addEventListener(event, () => this.#draw());
   }
 
@@ -30,9 +30,9 @@ export class Waterfall {
     return Number.parseFloat(getComputedStyle(this.element).getPropertyValue("--line"));
   }
 
-  /** @param {import("./model.js").Line[]} lines @param {import("./scale.js").View} view */
-  show(lines, view) {
-    [this.lines, this.view, this.#range] = [lines, view, ""];
+  /** @param {import("./outline.js").Line[]} lines @param {string | null} sort */
+  show(lines, sort) {
+    [this.lines, this.#sort, this.#range] = [lines, sort, ""];
     styled(this.element, { height: `calc(${lines.length} * var(--line))` });
     this.#draw();
   }
@@ -40,6 +40,11 @@ export class Waterfall {
   /** @param {import("./scale.js").View} view */
   zoom(view) {
     this.view = view;
+    this.#draw();
+  }
+
+  /** Draw what a scroll has brought into sight, without waiting for its event. */
+  catchUp() {
     this.#draw();
   }
 
@@ -58,72 +63,50 @@ export class Waterfall {
     return this.lines.findIndex(({ row }) => row.id === id);
   }
 
-  /** @param {number} index */
-  #top(index) {
-    return this.element.getBoundingClientRect().top + index * this.#lineHeight;
+  /** Where a line is in the window, drawn or not. @param {number} index */
+  boxAt(index) {
+    const height = this.#lineHeight;
+    return { top: this.element.getBoundingClientRect().top + index * height, height };
   }
 
-  /**
-   * Scroll a line into sight: by the least that will do if it is near, else to the middle.
-   * @param {string} id
-   * @param {number} bottom Where the window's clear part ends.
-   */
-  reveal(id, bottom) {
-    const index = this.indexOf(id);
-    if (index < 0) return;
-    const [top, height, clear] = [this.#top(index), this.#lineHeight, this.cover.offsetHeight];
-    const outside = Math.min(top - clear, 0) || Math.max(top + height - bottom, 0);
-    scrollBy(0, Math.abs(outside) > 2 * height ? top - (clear + bottom - height) / 2 : outside);
-    this.#draw();
-  }
-
-  /** Make a change, and leave the line at the top of the window where it was. */
-  keepingPlace(change) {
-    const index = Math.ceil((this.cover.offsetHeight - this.#top(0)) / this.#lineHeight);
-    const [id, before] = [index > 0 && this.lines[index]?.row.id, this.#top(index)];
-    change();
-    const now = this.indexOf(id);
-    if (now >= 0) scrollBy(0, this.#top(now) - before);
-    this.#draw();
+  /** The line at a height in the window. @param {number} y */
+  indexAt(y) {
+    const { top, height } = this.boxAt(0);
+    return Math.floor((y - top) / height);
   }
 
   #draw() {
     if (!this.element.isConnected) return;
-    const [top, height] = [this.#top(0), this.#lineHeight];
-    const chunk = (y) => Math.floor((y - top) / height / CHUNK) * CHUNK;
+    const chunk = (y) => Math.floor(this.indexAt(y) / CHUNK) * CHUNK;
     const near = [Math.max(chunk(0) - CHUNK, 0), Math.max(chunk(innerHeight), 0) + 2 * CHUNK];
     const range = this.lines.length > DRAWN_WHOLE ? near : [0, this.lines.length];
     if (String(range) !== this.#range) this.#fill(...range);
     this.#range = String(range);
     // A zoom moves only the bars near the window. Scrolling brings the others up to date.
-    for (const line of this.lines.slice(...near)) this.#place(this.#drawn.get(lineKey(line)), line);
+    this.#place(...near);
   }
 
   #fill(first, end) {
-    const wanted = new Map(this.lines.slice(first, end).map((line) => [lineKey(line), line]));
-    for (const [key, element] of this.#drawn) {
-      if (wanted.has(key)) continue;
-      element.remove();
-      this.#drawn.delete(key);
-    }
-    if (wanted.size - this.#drawn.size > LAID_OUT_WHOLE) {
+    const parts = this.lines.slice(first, end).map((line) => linePart(line, this.#sort));
+    if (parts.length - this.element.childElementCount > LAID_OUT_WHOLE) {
       this.element.classList.add("arriving");
       setTimeout(() => this.element.classList.remove("arriving"), ARRIVING_MS);
     }
-    let next = this.element.firstChild;
-    for (const [key, line] of wanted) {
-      const element = this.#drawn.get(key) ?? this.#place(lineElement(line), line);
-      this.#drawn.set(key, element);
-      if (element === next) next = next.nextSibling;
-      else this.element.insertBefore(element, next);
-    }
+    patch(this.element, parts);
+    this.#first = first;
     styled(this.element, { "padding-top": `calc(${first} * var(--line))` });
+    this.#place(first, end, (element) => !this.#placedFor.has(element));
     this.select(this.#selected);
   }
 
-  #place(element, line) {
-    if (this.#placedFor.get(element) !== this.view) placeMark(element, line.row, this.view);
-    this.#placedFor.set(element, this.view);
-    return element;
+  #place(first, end, isStale = (element) => this.#placedFor.get(element) !== this.view) {
+    this.lines.slice(first, end).forEach(({ row }, index) => {
+      const element = /** @type {HTMLElement} */ (
+        this.element.children[first - this.#first + index]
+      );
+      if (!isStale(element)) return;
+      placeMarks(element, row, this.view);
+      this.#placedFor.set(element, this.view);
+    });
   }
 }

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from agent_record.api import QUERIES, Given, resolve
+from agent_record.api.pages.contents import Holders, Story, TaskContents, contents, holders, story
 from agent_record.api.pages.details import Detail, step_details
 from agent_record.api.pages.overview import overview_page
 from agent_record.api.pages.session import SessionPage, session_page
@@ -28,6 +29,7 @@ class Page:
 @dataclass(frozen=True)
 class Data(Page):
     build: Build
+    is_content: bool = False
 
 
 def _state(db: sqlite3.Connection, _given: Given) -> dict[str, int]:
@@ -49,6 +51,20 @@ def _details(db: sqlite3.Connection, given: Given) -> dict[str, Detail]:
     return step_details(db, session, task, first(given, "only") or None)
 
 
+def _said(db: sqlite3.Connection, given: Given) -> Story:
+    return story(db, *_traced(db, given)[:2])
+
+
+def _content(db: sqlite3.Connection, given: Given) -> TaskContents:
+    session, task, _ = _traced(db, given)
+    return contents(db, session, task, first(given, "kind"), first(given, "only") or None)
+
+
+def _find(db: sqlite3.Connection, given: Given) -> Holders:
+    session, task, _ = _traced(db, given)
+    return holders(db, session, task, first(given, "q").split())
+
+
 def _traced(db: sqlite3.Connection, given: Given) -> tuple[str, str, str | None]:
     named = resolve(db, "session_tasks", given)["session"]
     try:
@@ -61,7 +77,9 @@ def _traced(db: sqlite3.Connection, given: Given) -> tuple[str, str, str | None]
 
 _OVERVIEW = tuple(sorted({"sessions", "tasks", "steps", *QUERIES["search"].tables}))
 _SESSION = ("sessions", "tasks", "steps", "gaps", "gap_kinds")
-_TRACE = (*_SESSION, "prompts", "responses")
+_PROFILE = ("responses", "approvals", "costs", "cost_causes", "findings", "finding_kinds")
+_TRACE = (*_SESSION, "prompts", *_PROFILE)
+_CONTENT = ("sessions", "tasks", "steps")
 
 PAGES = {
     "overview": Page(_OVERVIEW, None),
@@ -75,4 +93,7 @@ DATA = {
     "session": Data(_SESSION, "session_tasks", _session),
     "trace": Data(_TRACE, "trace", _trace),
     "details": Data(("sessions", "tasks", "steps", "prompts"), "trace", _details),
+    "said": Data(_CONTENT, "trace", _said, is_content=True),
+    "content": Data(_CONTENT, "trace", _content, is_content=True),
+    "find": Data(_CONTENT, "trace", _find, is_content=True),
 }

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from agent_record.api.pages.waterfall import follow_ups
 from agent_record.api.rows import fetch
+from agent_record.text.markdown import Node, tree
 
 
 class Detail(Struct, omit_defaults=True):
@@ -32,12 +33,20 @@ class Detail(Struct, omit_defaults=True):
     brief: str | None = None
     report: str | None = None
     text: str | None = None
+    added_tokens: int | None = None
+    carried_for: int | None = None
+    brief_tree: list[Node] | None = None
+    report_tree: list[Node] | None = None
+
+    def __post_init__(self) -> None:
+        self.brief_tree = tree(self.brief) if self.brief else None
+        self.report_tree = tree(self.report) if self.report else None
 
 
 _DETAILS = """
 select steps.id, steps.call, code, target, git, git_nested, how, repo, verdict, model,
   input_tokens, cache_read_tokens, cache_write_tokens, output_tokens, output_is_floor,
-  start_order, end_order, detail, error, brief, report
+  start_order, end_order, detail, error, brief, report, added_tokens, carried_for
 from steps left join sessions on step = 'agent' and sessions.id = subagent
 where session = :session and steps.task = :task and helper is null"""
 

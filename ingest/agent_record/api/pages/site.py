@@ -11,6 +11,7 @@ from msgspec.structs import asdict
 from agent_record.api import Row
 from agent_record.api.gaps import gaps_by_subagent
 from agent_record.api.pages import overview
+from agent_record.api.pages.contents import contents, story
 from agent_record.api.pages.details import step_details
 from agent_record.api.pages.facets import index_tasks
 from agent_record.api.pages.packs import Packs
@@ -29,6 +30,8 @@ order by sessions.at, session, number"""
 _PARTS: dict[str, Callable[[sqlite3.Connection, str, str], object]] = {
     "trace": trace_page,
     "details": step_details,
+    "said": story,
+    "content": contents,
     "gaps": gaps_by_subagent,
 }
 # All the text that a task's rows can hold.

@@ -5,10 +5,17 @@ from collections import defaultdict
 
 from msgspec import Struct
 
+from agent_record.api.pages.relations import Step, is_invalid, is_quick_read, judged_calls, retries
 from agent_record.api.rows import fetch
 
-LABEL_LENGTH = 72
+LABEL_LENGTH = 100
 MESSAGE = "message"
+
+
+class Approval(Struct):
+    start: int
+    ms: int
+    is_probable: int
 
 
 class WaterfallRow(Struct, array_like=True, omit_defaults=True, kw_only=True):
@@ -24,6 +31,9 @@ class WaterfallRow(Struct, array_like=True, omit_defaults=True, kw_only=True):
     ms: int | None
     outcome: str | None
     gate: str | None = None
+    marks: tuple[str, ...] = ()
+    cost: float | None = None
+    approval: Approval | None = None
 
 
 class AgentSummary(Struct):
@@ -42,6 +52,7 @@ class AgentSummary(Struct):
 class Waterfall(Struct):
     rows: list[WaterfallRow]
     agents: list[AgentSummary]
+    retries: dict[str, str]
 
 
 def since_start(column: str) -> str:
@@ -70,8 +81,11 @@ select id, subagent, caused_by, step, name,
     else coalesce({_WITHIN_PROJECT}, substr(detail, 1, {2 * LABEL_LENGTH}),
       'git: ' || replace(git, ' ', ', '))
   end as text,
-  target is not null as is_path, {since_start("at")} as start, ms, outcome, gate
+  target, detail, {since_start("at")} as start, ms, outcome, code, gate, carried_cost, critical
 from steps where {_IN_TASK} order by at, start_order, id"""
+_APPROVALS = f"""
+select step, {since_start("at")} as start, ms, is_probable
+from approvals where session = :session and task = :task"""
 _MESSAGES = f"""
 select kind, text, {since_start("at")} from prompts
 where session = :session and task = :task and kind <> 'task' order by at, kind, text"""
@@ -91,22 +105,21 @@ def waterfall(db: sqlite3.Connection, task: dict[str, str]) -> Waterfall:
     agent_steps = {agent.subagent: agent.step for agent in agents}
     above = {it.step: agent_steps.get(it.parent, own_step) for it in agents if it.subagent}
 
-    cursor = db.execute(_STEPS, task)
-    cursor.row_factory = sqlite3.Row
-    steps = cursor.fetchall()
-    ids = {step["id"] for step in steps}
+    steps = fetch(db, Step, _STEPS, task)
+    ids = {step.id for step in steps}
+    judged = judged_calls(steps)
+    approvals = dict(fetch(db, lambda step, **row: (step, Approval(**row)), _APPROVALS, task))
     children: defaultdict[str | None, list[WaterfallRow]] = defaultdict(list)
     for step in steps:
-        agent, is_agent = numbers.get(step["subagent"], -1), step["step"] == "agent"
-        if (cause := step["caused_by"]) not in ids:
-            cause = (
-                above.get(step["id"]) if is_agent else agent_steps.get(step["subagent"], own_step)
-            )
-        text = (is_agent and agents[agent].title) or step["text"]
+        agent, is_agent = numbers.get(step.subagent, -1), step.step == "agent"
+        if (cause := judged.get(step.id, step.caused_by)) not in ids:
+            cause = above.get(step.id) if is_agent else agent_steps.get(step.subagent, own_step)
+        text = (is_agent and agents[agent].title) or step.text
         row = WaterfallRow(
-            id=step["id"], agent=agent, step=step["step"], name=step["name"],
-            label=_label(text, keep_end=step["is_path"]), start=step["start"], ms=step["ms"],
-            outcome=step["outcome"], gate=step["gate"],
+            id=step.id, agent=agent, step=step.step, name=step.name,
+            label=one_line(text, keep_end=step.target is not None), start=step.start, ms=step.ms,
+            outcome=step.outcome, gate=step.gate, marks=_marks(step),
+            cost=step.carried_cost and round(step.carried_cost, 6), approval=approvals.get(step.id),
         )  # fmt: skip
         if row.outcome == "failed" and row.step == "tool" and agent >= 0:
             agents[agent].failed_calls += 1
@@ -114,15 +127,20 @@ def waterfall(db: sqlite3.Connection, task: dict[str, str]) -> Waterfall:
 
     for id_, (kind, text, start) in follow_ups(db, task).items():
         row = WaterfallRow(
-            id=id_, agent=numbers.get(None, -1), step=MESSAGE, name=kind, label=_label(text),
+            id=id_, agent=numbers.get(None, -1), step=MESSAGE, name=kind, label=one_line(text),
             start=start, ms=0, outcome=None,
         )  # fmt: skip
         children[own_step].append(row)
     children[own_step].sort(key=lambda row: (row.start, row.step != MESSAGE))
-    return Waterfall(_depth_first(children), agents)
+    return Waterfall(_depth_first(children), agents, retries(steps))
 
 
-def _label(text: str | None, keep_end: bool = False) -> str | None:
+def _marks(step: Step) -> tuple[str, ...]:
+    marks = {"read": is_quick_read(step), "invalid": is_invalid(step), "critical": step.critical}
+    return tuple(mark for mark, holds in marks.items() if holds)
+
+
+def one_line(text: str | None, keep_end: bool = False) -> str | None:
     if not text:
         return None
     line = " ".join(text.split())

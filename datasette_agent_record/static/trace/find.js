@@ -1,0 +1,60 @@
+// "Find in this task": which rows hold every word, and the words marked wherever they are drawn.
+
+import { source } from "../shared/frame.js";
+import { rowWords } from "./line.js";
+
+const MOST_MARKS = 2000;
+/** A detail's text that the panel shows. Ids are left out, or "a1" would match at random. */
+const SEARCHED = /** @type {const} */ ([
+  ...["code", "target", "git", "git_nested", "repo", "verdict", "model"],
+  ...["detail", "error", "brief", "report", "text"],
+]);
+
+/** @param {string | null} search */
+export const wordsOf = (search) => search?.toLowerCase().match(/\S+/g) ?? [];
+
+/** @type {WeakMap<object, Record<string, import("../types.js").Detail>>} */
+const detailsOf = new WeakMap();
+
+/** @param {import("./model.js").Model} model @param {string[]} words @returns {Promise<Set<string>>} */
+export async function findRows({ trace, rows }, words) {
+  const [details, inContent] = await Promise.all([
+    detailsOf.get(trace) ?? source.details(trace),
+    source.find(trace, words),
+  ]);
+  const holders = words.map((_, index) => new Set(inContent.holders?.[index]));
+  detailsOf.set(trace, details);
+  const holdsAll = (row) => {
+    const texts = SEARCHED.map((name) => details[row.id]?.[name]);
+    const text = [rowWords(row), row.gate, ...texts].join("\n").toLowerCase();
+    return words.every((word, index) => holders[index].has(row.id) || text.includes(word));
+  };
+  return new Set(rows.filter((row) => row.step !== "reads" && holdsAll(row)).map((row) => row.id));
+}
+
+/**
+ * Keep the words highlighted in an element as it changes. No node is touched.
+ * @param {HTMLElement} element
+ * @param {() => string[]} words
+ * @returns {() => void} To call when the words have changed.
+ */
+export function keepMarked(element, words) {
+  function mark() {
+    const [wanted, ranges] = [words(), []];
+    const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+    const pattern = new RegExp(wanted.map((word) => word.replace(/\W/g, "\\$&")).join("|"), "gi");
+    while (wanted.length && ranges.length < MOST_MARKS && walker.nextNode()) {
+      const node = walker.currentNode;
+      for (const { 0: text, index } of node.textContent.matchAll(pattern)) {
+        const [startContainer, endContainer] = [node, node];
+        const endOffset = index + text.length;
+        ranges.push(
+          new StaticRange({ startContainer, startOffset: index, endContainer, endOffset }),
+        );
+      }
+    }
+    CSS.highlights.set("found", new Highlight(...ranges.slice(0, MOST_MARKS)));
+  }
+  new MutationObserver(mark).observe(element, { childList: true, subtree: true });
+  return mark;
+}

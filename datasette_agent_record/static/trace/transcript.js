@@ -1,0 +1,213 @@
+// One task, to read from top to bottom. Calls and subagents open in place.
+
+import { el } from "../shared/dom.js";
+import { time } from "../shared/format.js";
+import { source } from "../shared/frame.js";
+import { markdown } from "../shared/markdown.js";
+import { taskTitle } from "../shared/tasks.js";
+import { address, go, inPlace } from "./address.js";
+import { copyButton, failure } from "./controls.js";
+import { rowWords } from "./line.js";
+import { ancestors, rowName } from "./model.js";
+import { asDrawn, from, patch } from "./patch.js";
+import { drawnRow, rowLink, rowSummary, standsFor } from "./rows.js";
+import { loadStep, note, stepParts } from "./step.js";
+import { folded } from "./text.js";
+
+const WRITTEN = new Set(["say", "thinking", "message"]);
+
+/** @typedef {import("./model.js").Row} Row */
+
+export class Transcript {
+  element = el("article.transcript");
+  /** @type {import("./model.js").Model} */
+  model;
+  /** The whole text of each row that is read without opening it. @type {Map<string, {text?: string, tree?: any[]}>} */
+  #texts = new Map();
+  #error = null;
+  #drawnFor = [];
+  #drawn = null;
+
+  /** @param {import("./model.js").Model} model */
+  show(model) {
+    const drawnFor = [model, address().has("thinking")];
+    if (drawnFor.every((it, index) => it === this.#drawnFor[index])) return this.#drawn;
+    [this.model, this.#drawnFor] = [model, drawnFor];
+    this.#drawn = this.#fetchTexts()
+      .then(
+        () => null,
+        (error) => error,
+      )
+      .then((error) => {
+        this.#error = error;
+        this.#draw();
+      });
+    return this.#drawn;
+  }
+
+  /** @param {Row} row */
+  isShown = (row) => row.step !== "thinking" || address().has("thinking");
+
+  async #fetchTexts() {
+    const { trace, rows } = this.model;
+    const lacking = rows.filter(
+      (row) => WRITTEN.has(row.step) && this.isShown(row) && !this.#texts.has(row.id),
+    );
+    const fetches = [...Map.groupBy(lacking, (row) => row.step)].map(async ([kind, its]) => {
+      const only = its.length === 1 ? its[0].id : undefined;
+      const texts =
+        kind === "message"
+          ? await source.details(trace, only)
+          : (await source.content(trace, { kind, only })).items;
+      for (const { id } of its) this.#texts.set(id, texts?.[id] ?? {});
+    });
+    await Promise.all(fetches);
+  }
+
+  #draw() {
+    const { trace, roots, rows, absent } = this.model;
+    const { task, detail, subagent } = trace;
+    const retry = () => {
+      this.#drawnFor = [];
+      this.show(this.model);
+    };
+    const own = roots.flatMap((row) =>
+      row.step === "agent" && !row.subagent ? row.children : row,
+    );
+    const lacksReply = !subagent && !rows.some((row) => row.step === "say" && !row.subagent);
+    patch(this.element, [
+      !subagent &&
+        from(opening, { number: task.number, at: task.at, text: detail.prompt ?? taskTitle(task) }),
+      this.#error && asDrawn(failure(this.#error, retry)),
+      absent && from(note, absent),
+      ...this.#parts(own),
+      lacksReply && detail.reply && from(markdown, detail.reply),
+    ]);
+    for (const fold of this.element.querySelectorAll("details[data-row]")) this.#fill(fold);
+  }
+
+  /** @param {Row[]} rows @returns {import("./patch.js").Part[]} */
+  #parts(rows) {
+    return rows.filter(this.isShown).map((row) => {
+      const text = this.#texts.get(row.id);
+      return WRITTEN.has(row.step)
+        ? [`${row.id} ${Boolean(text)}`, () => this.#written(row, text)]
+        : [row.id, () => this.#fold(row)];
+    });
+  }
+
+  /** @param {Row} row @param {{text?: string, tree?: any[]}} [whole] */
+  #written(row, whole) {
+    const when = this.#anchor(row, time(Date.parse(this.model.trace.task.at) + row.start, "clock"));
+    const body = whole?.tree ? markdown(whole.tree) : typed(whole?.text ?? row.label ?? "");
+    const who = row.step !== "say" && el("b", null, rowName(row));
+    return el(`div.written.${row.step}`, standsFor(row), el("div.byline", null, who, when), body);
+  }
+
+  /** @param {Row} row */
+  #fold(row) {
+    const onclick = () => fold.open || this.#select(row);
+    const ontoggle = () => this.#fill(fold);
+    const open = row.step === "agent" ? "" : null;
+    const inside = el("div.inside", null, el("div"), el("div"));
+    const fold = el(
+      "details.call",
+      { ...standsFor(row), open, ontoggle },
+      el("summary", { onclick }),
+      inside,
+    );
+    return fold;
+  }
+
+  /** Bring a fold up to date, and all that is open in it. @param {Element} fold */
+  #fill(fold) {
+    const row = this.model.byId.get(fold.getAttribute("data-row"));
+    const [
+      summary,
+      {
+        children: [own, below],
+      },
+    ] = /** @type {any} */ (fold.children);
+    if (!row) return;
+    patch(summary, [[rowWords(row), () => rowSummary(row)]]);
+    if (!fold.hasAttribute("open")) return;
+    for (const child of patch(below, this.#parts(row.children)).values()) {
+      if (child.matches("details") && !child.firstChild.hasChildNodes()) this.#fill(child);
+    }
+    const state = `${row.outcome}`;
+    if (row.step === "reads" || own.dataset.loaded === state) return;
+    own.dataset.loaded = state;
+    const retry = () => {
+      delete own.dataset.loaded;
+      this.#fill(fold);
+    };
+    return loadStep(this.model, row).then(
+      (loaded) => patch(own, [...this.#inside(row, loaded), asDrawn(this.#links(row))]),
+      (error) => patch(own, [asDrawn(failure(error, retry))]),
+    );
+  }
+
+  /** What a subagent said is read below, so neither it nor its call repeats that. @param {Row} row @param {import("./step.js").Loaded} loaded */
+  #inside(row, { detail, content }) {
+    const isTold = row.children.some((it) => it.step === "say");
+    const isKnown = content.absent === this.model.absent;
+    if (row.children.some((it) => it.step === "agent")) return [];
+    if (row.step !== "agent")
+      return stepParts(row, { detail, content: isKnown ? { ...content, absent: null } : content });
+    return stepParts(row, {
+      detail: { ...detail, detail: null, report: isTold ? null : detail.report },
+      content,
+    });
+  }
+
+  /** @param {Row} row */
+  #links(row) {
+    const href = rowLink(this.model, { select: row.id });
+    const copy = copyButton("Copy link", () =>
+      rowLink(this.model, { view: "conversation", select: row.id }),
+    );
+    return row.step === "tool" && row.children.some((it) => it.step === "agent")
+      ? null
+      : el("div.links", null, el("a", { href }, "Show in the timeline"), copy);
+  }
+
+  /** @param {Row} row @param {Node} text */
+  #anchor(row, text) {
+    const href = rowLink(this.model, { view: "conversation", select: row.id });
+    return el("a", { href, onclick: inPlace(() => this.#select(row)) }, text);
+  }
+
+  /** @param {Row} row */
+  #select(row) {
+    const { task, subagent } = this.model.trace;
+    const isAnother = !subagent && task.task !== address().get("task");
+    go(
+      { select: row.id, ...(isAnother && { task: task.task, zoom: null, toggled: null }) },
+      "jump",
+    );
+  }
+
+  /** Open a row and all above it. `opened` is its own fold, if that was shut. @param {Row} row */
+  open(row) {
+    let [opened, loaded] = [null, null];
+    for (const { id } of [...ancestors(row).toReversed(), row]) {
+      const fold = drawnRow(this.element, id);
+      opened = fold instanceof HTMLDetailsElement && !fold.open ? fold : null;
+      if (!opened) continue;
+      opened.open = true;
+      loaded = this.#fill(opened);
+    }
+    return { opened, loaded };
+  }
+}
+
+/** The owner's words are not Markdown: they are often pasted logs. @param {string} text */
+function typed(text) {
+  const lines = text.trim().split(/(?<=\n)/);
+  return el("p.words", null, folded(lines, { head: 16, tail: 4, text: String, draw: String }));
+}
+
+function opening({ number, at, text }) {
+  const byline = el("div.byline", null, el("b", null, `Task ${number}`), time(at, "day"));
+  return el("div.written.message", null, byline, typed(text));
+}

@@ -1,0 +1,139 @@
+"""A task's content, in the pieces that its page asks for."""
+
+import re
+import shlex
+import sqlite3
+from collections.abc import Collection, Sequence
+from datetime import datetime, timedelta
+from typing import Any
+
+from msgspec import Struct
+
+from agent_record.api.content import ALL, DIFFS, SAID, StepContent, files_of, task_content
+from agent_record.content import Kind
+from agent_record.text.markdown import Node, tree
+
+HEAD_LENGTH = 240
+KINDS: dict[str, Collection[Kind]] = {"say": {Kind.SAY}, "thinking": {Kind.THINKING}, "diff": DIFFS}
+
+_NO_FILE = "/dev/null"
+_MARKUP = re.compile(r"\*\*|`+|^#+ ", re.M)
+
+
+class Heading(Struct):
+    """Something said or thought, as a row of the timeline."""
+
+    id: str
+    subagent: str | None
+    kind: str
+    start: int
+    head: str
+
+
+class Story(Struct):
+    said: list[Heading]
+    absent: str | None
+
+
+class ChangedFile(Struct, omit_defaults=True):
+    path: str  # within the project, where it is
+    diff: str
+    added: int
+    removed: int
+    change: str | None = None  # "new", "deleted" or "moved from ..."
+
+
+class Content(Struct, omit_defaults=True):
+    """A call's, or else the text and tree of something said."""
+
+    command: str | None = None
+    arguments: Any = None  # but for the command
+    output: str | None = None
+    files: list[ChangedFile] = []
+    cut: dict[str, int] = {}
+    absent: str | None = None
+    text: str | None = None
+    tree: list[Node] | None = None
+
+
+class TaskContents(Struct):
+    items: dict[str, Content]
+    absent: str | None
+
+
+class Holders(Struct):
+    """For each word searched for, the ids of what holds it."""
+
+    holders: list[list[str]]
+
+
+def story(db: sqlite3.Connection, session: str, task: str) -> Story:
+    began = datetime.fromisoformat(_of_task(db, session, task, "at"))
+    content = task_content(db, session, task, SAID)
+    headings = [
+        Heading(
+            said.id, said.subagent, said.kind,
+            start=(datetime.fromisoformat(said.at) - began) // timedelta(milliseconds=1),
+            head=" ".join(_MARKUP.sub("", said.text[:HEAD_LENGTH]).split())
+            + "…" * (len(said.text) > HEAD_LENGTH),
+        )
+        for said in content.said
+    ]  # fmt: skip
+    return Story(headings, content.absent)
+
+
+def contents(
+    db: sqlite3.Connection, session: str, task: str, kind: str = "", only: str | None = None
+) -> TaskContents:
+    """By row id: all of the task's, or those of one of `KINDS`, or `only` one."""
+    project = _of_task(db, session, task, "project")
+    content = task_content(db, session, task, KINDS.get(kind, ALL), only)
+    items = {
+        id_: _of_call(step, project)
+        for id_, step in content.steps.items()
+        if not step.absent or step.absent != content.absent
+    }
+    items |= {said.id: Content(text=said.text, tree=tree(said.text)) for said in content.said}
+    return TaskContents(items, content.absent)
+
+
+def holders(db: sqlite3.Connection, session: str, task: str, words: Sequence[str]) -> Holders:
+    content = task_content(db, session, task)
+    texts = {said.id: said.text.lower() for said in content.said}
+    for id_, step in content.steps.items():
+        texts[id_] = "\n".join(filter(None, (step.input, step.output, step.diff))).lower()
+    return Holders([[id_ for id_, text in texts.items() if word in text] for word in words])
+
+
+def _of_task(db: sqlite3.Connection, session: str, task: str, column: str) -> str:
+    sql = f"select ifnull({column}, '') from tasks where session = ? and task = ?"
+    return str(db.execute(sql, [session, task]).fetchone()[0])
+
+
+def _of_call(step: StepContent, project: str) -> Content:
+    command, arguments = _command_apart(step.arguments)
+    files = [_changed(file.path, file.diff, project) for file in files_of(step.diff or "")]
+    return Content(command, arguments, step.output, files, step.cut, step.absent)
+
+
+def _command_apart(arguments: Any) -> tuple[str | None, Any]:
+    if type(arguments) is dict:
+        for name in ("command", "cmd"):
+            command = arguments.get(name)
+            if type(command) is list and all(type(word) is str for word in command):
+                command = shlex.join(command)
+            if type(command) is str:
+                return command, {key: it for key, it in arguments.items() if key != name} or None
+    return None, arguments or None
+
+
+def _changed(path: str, diff: str, project: str) -> ChangedFile:
+    def within(path: str) -> str:
+        inside = project and path.startswith((f"{project}/", f"{project}\\"))
+        return path[len(project) + 1 :] if inside else path
+
+    before, after, hunks = diff.split("\n", 2)
+    old, new = before.removeprefix("--- "), after.removeprefix("+++ ")
+    changes = {old == _NO_FILE: "new", new == _NO_FILE: "deleted"}
+    change = changes.get(True) or (f"moved from {within(old)}" if old != new else None)
+    return ChangedFile(within(path), diff, hunks.count("\n+"), hunks.count("\n-"), change)
