@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from agent_record.sync.run import ingest
+from tests.browser.conftest import ENGINE
 from tests.browser.servers import datasette
 from tests.support import RECORDINGS
 
@@ -66,6 +67,7 @@ def test_a_gate_is_shown_with_the_call_that_it_blocked_and_the_retry(site, showc
         expect(page.locator("[aria-selected=true]")).to_have_text(re.compile(leads_to))
 
 
+@pytest.mark.skipif(ENGINE == "firefox", reason="Its driver sends two single clicks")
 @pytest.mark.parametrize("across", [0.2, 0.9])
 def test_a_double_click_fits_the_row_that_was_clicked(site, showcase, across):
     site.page.set_viewport_size({"width": 1280, "height": 800})
