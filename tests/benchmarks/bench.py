@@ -57,7 +57,7 @@ class Bench:
             command = [sys.executable, "-m", f"{__package__}.{generator}", unfinished, *arguments]
             subprocess.run(command, cwd=CHECKOUT, stdout=subprocess.DEVNULL, check=True)
             unfinished.rename(home)
-        for path in home.rglob("*.json*"):
+        for path in (*home.rglob("*.json*"), *home.rglob("*.db")):
             with path.open("rb") as file:
                 while file.read(1 << 20):
                     pass

@@ -15,6 +15,7 @@ from tests.benchmarks.processes import run, serving
 AGENT_RECORD = Path(sys.executable).with_name("agent-record")
 DATASETTE = Path(sys.executable).with_name("datasette")
 RIGHT = "right"
+NEWER_CLIENTS = ("opencode", "gemini", "copilot", "qwen")
 
 
 def record_in(store):
@@ -29,7 +30,7 @@ def serve_record(db):
 
 class AgentRecord:
     name = "agent-record"
-    clients = ("claude", "codex", "grok", "pi", "omp")
+    clients = ("claude", "codex", "grok", "pi", "omp", *NEWER_CLIENTS)
     command = (AGENT_RECORD,)
 
     def read(self, home, store, client="claude"):
@@ -48,7 +49,7 @@ class AgentRecord:
 class AgentsView:
     name = "agentsview"
     # It reads Grok too, but finds no message in the files that our generator writes.
-    clients = ("claude", "codex", "pi", "omp")
+    clients = ("claude", "codex", "pi", "omp", *NEWER_CLIENTS)
 
     def __init__(self, path):
         self.command = (path,)

@@ -4,6 +4,7 @@ from tests.benchmarks.suites import (
     browser,
     clients,
     gate,
+    histories,
     ingest,
     pages,
     queries,
@@ -14,5 +15,16 @@ from tests.benchmarks.suites import (
 
 SUITES = {
     suite.__name__.rpartition(".")[2]: suite
-    for suite in (ingest, queries, gate, pages, browser, sharing, clients, shapes, tenfold)
+    for suite in (
+        ingest,
+        queries,
+        gate,
+        pages,
+        browser,
+        sharing,
+        clients,
+        shapes,
+        histories,
+        tenfold,
+    )
 }
