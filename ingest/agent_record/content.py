@@ -74,6 +74,7 @@ _OPTIONS: dict[int, int] = {
     zstd.CompressionParameter.compression_level: 3,
     zstd.CompressionParameter.checksum_flag: 1,
 }
+_compressor = zstd.ZstdCompressor(options=_OPTIONS)  # making one costs as much as a small chunk
 _decode_directory = msgspec.msgpack.Decoder(list[Entry]).decode
 
 
@@ -102,7 +103,7 @@ def pack_chunks(thread: str, items: Iterable[Item]) -> Iterator[Chunk]:
 def _pack(thread: str, items: list[Item]) -> Chunk:
     entries, texts = zip(*items, strict=True)
     times = [entry.at for entry in entries]
-    data = zstd.compress(b"".join(texts), options=_OPTIONS)
+    data = _compressor.compress(b"".join(texts), zstd.ZstdCompressor.FLUSH_FRAME)
     return Chunk(thread, min(times), max(times), msgspec.msgpack.encode(entries), data)
 
 
@@ -138,7 +139,7 @@ class Spool:
     """One file's chunks on their way to the store. A large file's wait on disk, not in memory."""
 
     def __init__(self, path: str) -> None:
-        self._path = Path(path)
+        self._path = path
         self._held: list[Chunk] = []
         self._spills = 0
         self.error: OSError | None = None
@@ -147,8 +148,8 @@ class Spool:
         self._held += chunks
         if sum(len(chunk.data) for chunk in self._held) > HELD_BYTES:
             try:
-                self._path.touch(0o600)
-                with self._path.open("ab" if self._spills else "wb") as file:
+                Path(self._path).touch(0o600)
+                with open(self._path, "ab" if self._spills else "wb") as file:
                     pickle.dump(self._held, file)
             except OSError as error:  # the facts are still worth having
                 self.error = error
@@ -158,8 +159,8 @@ class Spool:
         if self.error:
             raise self.error
         if self._spills:
-            with self._path.open("rb") as file:
+            with open(self._path, "rb") as file:
                 for _ in range(self._spills):
                     yield from pickle.load(file)
-            self._path.unlink()
+            Path(self._path).unlink()
         yield from self._held

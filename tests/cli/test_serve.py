@@ -11,7 +11,7 @@ from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
 
-from tests.support import RECORDINGS, copy_home, ingest_home, run
+from tests.support import RECORDINGS, ClaudeSession, copy_home, ingest_home, run
 
 MAIN = "from agent_record.cli import main; main()"
 
@@ -62,13 +62,29 @@ def test_it_ingests_opens_a_browser_and_keeps_watching(home, tmp_path):
         assert url.startswith("http://127.0.0.1:")
         assert url.endswith("/record/overview")
         assert "sample" not in printed
-        eventually(lambda: opened.exists() and opened.read_text() == url)
+        eventually(lambda: opened.exists() and f"Open {opened.read_text()}\n" in printed)
         assert len(titles(url)) == 1
         copy_home("cases/hook-subagent", home)
         eventually(lambda: len(titles(url)) == 2)
         assert get(url, Host="tunnel.example.com")
         with pytest.raises(HTTPError, match="421"):
             get(url, Host="example.com")
+
+
+def test_a_long_history_is_served_while_it_is_read_and_then_watched(home, tmp_path):
+    for number in range(300):
+        session = ClaudeSession(home, str(number)).turn(f"Task {number}.")
+    with serving("--no-open", "--db", tmp_path / "record.db") as (printed, url):
+        assert "Read the newest sessions" in printed
+
+        def data(name):
+            return json.loads(get(url.replace("overview", f"-/agent-record/{name}.json")))
+
+        assert data("overview")["recorded"]
+        eventually(lambda: data("overview")["recorded"] == 300)
+        assert "percent_read" not in data("state")
+        session.turn("Add one more.")
+        eventually(lambda: data("overview")["recorded"] == 301)
 
 
 @pytest.mark.parametrize("demo", [False, True])

@@ -130,9 +130,7 @@ def _sample() -> Iterator[Path]:
 
 @contextmanager
 def _watched(db: Path, paths: Sequence[Path]) -> Iterator[Path]:
-    from agent_record.cli.ingest import ingest_and_report
-    from agent_record.sync.watch import watch
-    from agent_record.text.terminal import show_error
+    from agent_record.cli.following import following
 
     # Datasette puts the path in a URI as it is, and would open another file.
     if mark := re.search("[?#]|%[0-9a-fA-F]{2}", str(db)):
@@ -140,14 +138,5 @@ def _watched(db: Path, paths: Sequence[Path]) -> Iterator[Path]:
         raise UserError(
             "unservable_path", cause, "Keep the record elsewhere, and name it with --db."
         )
-    ingest_and_report(db, paths)
-    stop = threading.Event()
-    watcher = threading.Thread(
-        target=watch, args=(db, paths, stop, lambda _report: None, show_error), daemon=True
-    )
-    watcher.start()
-    try:
+    with following(db, paths):
         yield db
-    finally:
-        stop.set()
-        watcher.join()

@@ -1,15 +1,22 @@
 """Cuts text to its head and tail, once it is masked."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 from agent_record.text.masking import mask
 
 CUT = "\n[…]\n"
 MARGIN = 64 * 1024  # how far past the cap a long text is masked
+SHORT = 2048
+
+# A command or a reply is masked as content and again on its fact, and paths recur.
+_mask_short = lru_cache(maxsize=1024)(mask)
 
 
 def mask_and_cap(text: str, limit: int, clean: Callable[[str], str] = str) -> str:
     """Masks first, so that no secret is cut in two and missed."""
+    if len(text) <= SHORT:
+        return cap(_mask_short(clean(text)), limit)
     if len(text) <= limit + 2 * MARGIN:
         return cap(mask(clean(text)), limit)
     # Only the ends of a huge text are worth masking. Their inner edges may hold half a secret.

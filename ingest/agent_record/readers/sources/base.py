@@ -1,7 +1,8 @@
 """What a source is, and the pass in which it feeds a reader."""
 
+import os
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, Literal, NamedTuple, Protocol
@@ -40,6 +41,7 @@ class Request(NamedTuple):
 class Source(Protocol):
     """An open file. It raises `Unreadable` when none of it can be read."""
 
+    path: str
     problem: str | None  # what is wrong with it, if no reader recognises a sample
 
     def samples(self) -> Iterable[dict[str, Any]]:
@@ -139,8 +141,9 @@ class Scan:
 
 def recognise(source: Source) -> Format | None:
     failure = None
+    candidates = _likeliest_first(os.path.dirname(source.path))
     for sample in source.samples():
-        for known in formats().values():
+        for known in candidates:
             try:
                 if reader_of(known).recognises(sample):
                     return known
@@ -152,6 +155,18 @@ def recognise(source: Source) -> Format | None:
     if failure:
         raise failure
     return None
+
+
+@lru_cache(maxsize=64)
+def _likeliest_first(folder: str) -> list[Format]:
+    """A reader is imported only when those before it have not recognised a file."""
+    inside = f"{folder}/".replace(os.sep, "/")
+
+    def lives_elsewhere(known: Format) -> bool:
+        has_home = known.folder or known.moved_places
+        return bool(has_home) and f"/{known.folder or known.name}/" not in inside
+
+    return sorted(formats().values(), key=lives_elsewhere)
 
 
 @cache
