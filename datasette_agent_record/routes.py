@@ -15,6 +15,7 @@ from agent_record.api.pages import DATA, PAGES, Build, Data, Page
 from agent_record.api.pages.reports import REPORTS, report, report_links
 from agent_record.api.prefixes import PrefixError
 from agent_record.errors import UserError
+from agent_record.store.files import path_of
 from datasette_agent_record.access import CONTENT_IS_CLOSED, may_view, may_view_content
 from datasette_agent_record.records import Record, is_ours, read
 from datasette_agent_record.shell import ASSETS, POLICY, shell
@@ -42,7 +43,8 @@ def page_routes(datasette: Datasette, record: Record) -> Iterator[Route]:
     for name, page in PAGES.items():
         yield route(record, name, page, partial(_page, datasette, record, name, page.query))
     for name, data in DATA.items():
-        yield route(record, f"{OURS}/{name}.json", data, partial(_data, data.build))
+        build = partial(_with_warning, data.build) if name == "overview" else data.build
+        yield route(record, f"{OURS}/{name}.json", data, partial(_data, build))
     # Datasette's page stays at the query's own address, where compat/middleware.py chooses.
     reports = [name for name in REPORTS if is_report(datasette, record, name)]
     for name in reports:
@@ -109,6 +111,15 @@ def _page(
         logout=logout_url(datasette, request),
     )
     return respond(request, html, "text/html; charset=utf-8", status)
+
+
+def _with_warning(build: Build, db: sqlite3.Connection, given: Given) -> object:
+    """Whether history is being saved is a fact of this machine, and so no part of a site."""
+    from agent_record.setup.doctor import warning
+
+    data = build(db, given)
+    line = warning(path_of(db))
+    return {**msgspec.to_builtins(data), "warning": line} if line else data
 
 
 def _data(build: Build, request: Request, db: sqlite3.Connection) -> Response:

@@ -114,6 +114,7 @@
  * @property {TaskSummary[]} costliest
  * @property {Hit[]} hits
  * @property {number} hit_count
+ * @property {string} [warning] That history is not being saved. Only from a live server.
  *
  * @typedef {{name: string, title: string, description: string}} ReportLink
  *

@@ -18,7 +18,8 @@ const head = el("div.page-head", null, heading, dateFilter(query));
 /** @param {import("../types.js").Overview} overview */
 function draw(overview) {
   place("Overview");
-  if (!overview.recorded) return redraw(main, emptyRecord());
+  const warning = savingWarning(overview.warning);
+  if (!overview.recorded) return redraw(main, warning, emptyRecord());
   redraw(heading, el("h1", null, "Overview"), totalsLine(overview.totals));
   const results = overview.totals.tasks ? taskSections(overview) : noMatch();
   redraw(
@@ -26,6 +27,7 @@ function draw(overview) {
     el(
       "div.results",
       null,
+      warning,
       sqlNotice(),
       activeFilters(query, { facets: overview.facets }),
       results,
@@ -63,6 +65,12 @@ function taskSections({ days, hits, hit_count, costliest, recent, totals }) {
 function noMatch() {
   const clear = el("a", { href: link("overview") }, "Show every task");
   return el("p.empty", null, "No task matches. ", clear);
+}
+
+/** @param {string} [text] With a command between backticks. */
+function savingWarning(text) {
+  const parts = text?.split("`").map((part, at) => (at % 2 ? el("code", null, part) : part));
+  return parts && el("p.saving", { role: "status" }, parts);
 }
 
 function sqlNotice() {

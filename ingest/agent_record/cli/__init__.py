@@ -11,11 +11,14 @@ from agent_record.errors import UserError
 
 COMMANDS = (
     "serve",
+    "setup",
+    "doctor",
     "ingest",
     "query",
     "show",
     "grep",
     "why",
+    "sql",
     "snapshot",
     "merge",
     "export",

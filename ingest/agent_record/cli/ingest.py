@@ -9,6 +9,7 @@ import click
 from agent_record.cli.ingest_report import as_json, as_text
 from agent_record.cli.options import db_option
 from agent_record.errors import UserError, as_user_error
+from agent_record.setup.state import noting_ingest
 from agent_record.sync.discover import Unread
 from agent_record.sync.report import Report
 from agent_record.sync.run import Progress, ingest
@@ -31,14 +32,26 @@ from agent_record.text.terminal import printable, tell
     default="text",
     help="The report's format. Default: text.",
 )
+@click.option("--unattended", is_flag=True, help="As `setup` arranged: silently, and then share.")
+@click.option("--detach", is_flag=True, help="The same in the background, for a hook.")
 def command(
-    paths: tuple[Path, ...], db: Path, watch: bool, content: bool | None, output: str
+    paths: tuple[Path, ...],
+    db: Path,
+    watch: bool,
+    content: bool | None,
+    output: str,
+    unattended: bool,
+    detach: bool,
 ) -> None:
     """Read new and changed transcripts into the record. Also spelled `sync`.
 
     A PATH is a home, a client's folder, any folder below one, or a file. With none, every
     client's usual folder is read.
     """
+    if unattended or detach:
+        if paths or watch or content is not None:
+            raise click.UsageError("--unattended and --detach take no other option but --db.")
+        return _unattended(db, detach)
     report = ingest_and_report(db, paths, output, content)
     unread = {each.path for each in report.problems if isinstance(each, Unread)}
     if watch:
@@ -56,10 +69,21 @@ def ingest_and_report(
     *,
     newest_only: bool = False,
 ) -> Report:
-    with _progress_bar() as progress:
+    with noting_ingest(db), _progress_bar() as progress:
         report = ingest(db, paths, progress, tell, keep_content, newest_only)
     click.echo(printable(as_json(report, db) if output == "json" else as_text(report, db)))
     return report
+
+
+def _unattended(db: Path, detaches: bool) -> None:
+    if detaches:
+        from agent_record.setup.command import detach
+
+        detach(db)
+    else:
+        from agent_record.setup.unattended import run
+
+        run(db)
 
 
 def _keep_watching(db: Path, paths: Sequence[Path], output: str) -> None:
