@@ -1,5 +1,6 @@
 """When two versions of a fact meet, the fuller wins. Ingest and merge share this rule."""
 
+from collections import deque
 from collections.abc import Iterable
 from heapq import merge
 from operator import attrgetter
@@ -26,6 +27,10 @@ def first_time(thread: Thread) -> int | None:
 def combine(threads: list[Thread]) -> list[AnyFact]:
     """The facts of several files about one agent, the most believed first."""
     threads = sorted(threads, key=attrgetter("lacks_start"))
+    apart = [fact for thread in threads for fact in thread.facts if _is_apart(fact)]
+    if apart and any(thread.client for thread in threads):
+        rest = [replace(t, facts=[f for f in t.facts if not _is_apart(f)]) for t in threads]
+        return _with_usage(combine(rest), sorted(each_once(apart), key=attrgetter("at")))
     facts = threads[0].facts
     for number, thread in enumerate(threads[1:], 1):
         more = thread.facts
@@ -40,6 +45,30 @@ def combine(threads: list[Thread]) -> list[AnyFact]:
             ]
         facts = combine_facts(facts, more)
     return facts
+
+
+def _is_apart(fact: AnyFact) -> bool:
+    return type(fact) is Response and fact.is_apart
+
+
+def _with_usage(facts: list[AnyFact], apart: list[AnyFact]) -> list[AnyFact]:
+    """Give each response that has no usage the last row that was written before its end.
+
+    Any other row is a request that gave no answer, and cost all the same.
+    """
+    rows = deque(row for row in apart if type(row) is Response)
+    filled: list[AnyFact] = []
+    for fact in facts:
+        if type(fact) is Response and not fact.aside:
+            during = []
+            while rows and rows[0].at <= fact.ended:
+                during.append(rows.popleft())
+            if during and fact.input is None:
+                *unanswered, own = during
+                filled += [replace(row, aside=True, is_apart=False) for row in unanswered]
+                fact = replace(own, key=fact.key, at=fact.at, ended=fact.ended, is_apart=False)
+        filled.append(fact)
+    return filled
 
 
 def combine_facts(stored: list[AnyFact], other: list[AnyFact]) -> list[AnyFact]:

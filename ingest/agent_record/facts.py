@@ -126,6 +126,7 @@ class Response(Fact, tag=3):
     # The client's own figure in US dollars, for a model with no list price.
     stated_cost: Annotated[float | None, Shared.STRUCTURE] = None
     branch: Detail | None = None  # the git branch, if it is no longer the thread's
+    is_apart: Flag = False  # only usage, kept outside the transcript. See `combine`
 
 
 TOKEN_COUNTS = ("input", "cache_read", "cache_write", "output")  # a Response's

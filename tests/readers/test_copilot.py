@@ -1,5 +1,8 @@
 """Shapes of Copilot CLI's files that the recordings do not hold."""
 
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 from agent_record.facts import Call, Injection, Result, Thinking
@@ -24,6 +27,17 @@ def ask(session, name, arguments, **message):
     session.event("assistant.message", toolRequests=requests, **message)
     session.event("tool.execution_start", **call, toolName=name, **message)
     return call
+
+
+def store_usage(session, *rows):
+    with closing(sqlite3.connect(session.home / ".copilot/session-store.db")) as db, db:
+        db.executescript(
+            "create table if not exists turns (x); create table if not exists session_refs (x);"
+            "create table if not exists assistant_usage_events (id integer primary key,"
+            " session_id, created_at, input_tokens, cache_read_tokens, output_tokens)"
+        )
+        sql = "insert into assistant_usage_events values (null, ?, ?, ?, 100, 5)"
+        db.executemany(sql, [(session.id, *row) for row in rows])
 
 
 @pytest.mark.parametrize(
@@ -86,6 +100,19 @@ def test_a_response_in_chunks_is_one_and_a_request_with_no_answer_still_costs(ho
     record = Record(home, session)
     assert record.rows(TOKENS) == [(10, 100, 5), (9, None, 0)]
     assert [kind for kind, _ in record.prompts()] == ["task", "interrupt"]
+
+
+def test_usage_from_the_database_fills_only_the_responses_that_lack_it(home, session):
+    failed, own = session.clock.tick(), session.clock.tick()
+    session.event("assistant.message", model="gpt-5.5", content="Before the upgrade.")
+    repeated = session.clock.tick()
+    session.answer("After it.")
+    record = Record(home, session)
+    assert record.rows(TOKENS) == [(None, None, None), (10, 100, 5)]
+    store_usage(session, (failed, 101), (own, 102), (repeated, 110))
+    assert record.sync().rows(TOKENS) == [(1, 100, 5), (2, 100, 5), (10, 100, 5)]
+    (home / ".copilot/session-store.db").write_bytes(b"SQLite format 3\0damaged")
+    assert record.sync().rows(TOKENS) == [(1, 100, 5), (2, 100, 5), (10, 100, 5)]
 
 
 @pytest.mark.parametrize(

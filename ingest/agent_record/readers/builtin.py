@@ -76,6 +76,14 @@ def transcript_formats() -> list[Format]:
             ignores=matches(r"/session-state/[0-9a-f-]{36}/(?!events\.jsonl(\.gz|\.zst)?$)"),
         ),
         Format(
+            "copilot_usage",
+            "agent_record.readers.copilot.usage:UsageReader",
+            folder=".copilot",
+            variable="COPILOT_HOME",
+            places=("session-store.db",),
+            finds=matches(r"/session-store\.db$"),
+        ),
+        Format(
             "grok",
             "agent_record.readers.grok.updates:GrokReader",
             version=2,
