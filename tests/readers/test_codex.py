@@ -5,6 +5,7 @@ import pytest
 
 from agent_record.store.parts import zstd
 from tests.benchmarks.other_clients import Codex
+from tests.content.support import stored_bytes
 from tests.readers.client_records import Record, line_by_line_and_cold, responses
 from tests.support import copy_home, run, tables
 
@@ -427,3 +428,19 @@ def test_an_imported_session_is_kept_when_its_original_is_not(home):
     record = Record(home)
     assert record.rows("select client, count(*) from sessions") == [("codex", 1)]
     assert record.rows("select count(*) from prompts") == [(2,)]
+
+
+def test_a_poll_prints_for_the_command_that_it_waits_for(home):
+    rollout = Codex(home)
+    rollout.prompt("Go on.")
+    for number, (command, printed) in enumerate(
+        [("git commit -m Tax", "[main 1a2b3c4] Tax"), ("sleep 60; cat .env", "COLOUR=teal")]
+    ):
+        running = f"Wall time: 1 seconds\nProcess running with session ID {number}\nOutput:\n"
+        rollout.result(rollout.call("exec_command", {"cmd": command}), running)
+        ended = f"Process exited with code 0\nOutput:\n{printed}"
+        rollout.result(rollout.call("write_stdin", {"session_id": number}), ended)
+    (home.parent / "kept").mkdir()
+    record = Record(home, rollout, name="kept/record.db")
+    assert record.column("select hash from commits where hash not null") == ["1a2b3c4"]
+    assert b"teal" not in stored_bytes(record.db)

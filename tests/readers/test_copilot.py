@@ -141,3 +141,17 @@ def test_recorded_content():
     [skill] = [each for each in given(path, Injection) if each.call == "call_cp102x013a"]
     assert skill.skill_hash == skill_hash("Run git diff --check and report what it finds.")
     assert given(path, Thinking)
+
+
+def test_the_repository_and_a_later_branch(home):
+    session = Copilot(home)
+    session.lines[0]["data"]["context"]["repository"] = "Acme/shop"
+    for branch in ("main", "vat"):
+        session.event("session.context_changed", cwd="/home/dev/code/shop", branch=branch)
+        session.prompt("Work here.")
+        session.answer("Done.")
+    record = Record(home, session)
+    assert record.rows("select repository, branch from tasks order by at") == [
+        ("github.com/acme/shop", "main"),
+        ("github.com/acme/shop", "vat"),
+    ]

@@ -10,6 +10,7 @@ from agent_record.text.masking import MASK, mask
 
 DEEPEST = 32
 _LONGEST_NAMED_SECRET = 1000
+_mask_key = lru_cache(maxsize=256)(mask)
 
 
 def mask_arguments(
@@ -22,7 +23,7 @@ def mask_arguments(
     if type(value) is dict and depth < DEEPEST:
         label = value.get("name") or value.get("key")
         return {
-            mask(key): mask_arguments(
+            _mask_key(key): mask_arguments(
                 each, mask_text, str(label) if label and key == "value" else key, depth + 1
             )
             for key, each in value.items()

@@ -80,6 +80,8 @@ class ContentPass:
             self.marks[name] = "skill"
         elif may_publish(call):
             self.marks[name] = "git"
+        elif call.polls and (mark := self.marks.get(f"{self._thread} {call.polls}")):
+            self.marks[name] = mark  # it prints the rest of that call's output
         elif self.marks and call.key != call.id and call.input is not None:  # an id used again
             self.marks.pop(name, None)
         if call.input is not None:
@@ -112,7 +114,8 @@ class ContentPass:
                 result.skill_hash = skill_hash(result.output)
             elif mark == "git" and output:
                 note_published(result, output)
-                del self.marks[name]
+                if result.commits or result.remote or result.pull_request:
+                    del self.marks[name]
             self._keep(result, Kind.OUTPUT, output, result.whole_size)
             self._keep(result, Kind.DIFF, result.diff)
         result.output = result.diff = None

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from agent_record.content import Withheld
 from agent_record.facts import Call
@@ -30,7 +31,7 @@ _HINT = re.compile(
     r"\.(?:env|dev\.|ssh|pem|key|p8|p12|pfx|ppk|jks|kdbx|tf[sv]|pgpass|my\.|npmrc|pypirc|htpasswd"
     r"|vault|s3cfg|boto|docker|azure)|id_[rde]|netrc|kube|secret|cred|account|auth\.|hosts\.|shadow"
 )
-_PATH_ARGUMENT = re.compile(r"path|file|glob|include|uri", re.I)
+_is_path_argument = lru_cache(256)(re.compile(r"path|file|glob|include|uri", re.I).search)
 # They name a file without showing or setting what is in it.
 _BLIND_PROGRAM = re.compile(
     r"ls|test|\[+|stat|file|wc|du|touch|rm|chmod|chown|cp|mv|ln|mkdir|find|source|\.|echo|printf"
@@ -52,7 +53,9 @@ _PRINTS_ENVIRONMENT = re.compile(
     """,
     re.X,
 )
-_ENVIRONMENT_HINT = re.compile(r"[Ee]nv|set|export|declare|\$")
+_ENVIRONMENT_HINT = re.compile(
+    r"nv(?:iron)?\b|NV:|set\b|export\b|declare|KEY|TOKEN|SECRET|PASSWORD"
+)
 _CPU_SECONDS = 0.2
 
 
@@ -76,7 +79,7 @@ def _paths(call: Call) -> Iterator[str]:
     yield from filter(None, (call.target, *call.edits))
     if isinstance(call.input, dict):
         for name, value in call.input.items():
-            if _PATH_ARGUMENT.search(name):
+            if _is_path_argument(name):
                 values = value if isinstance(value, list) else [value]
                 yield from (each for each in values if isinstance(each, str))
 

@@ -32,7 +32,7 @@ class Agent(Struct, gc=False):
         response.ended = max(response.ended, at)
         if response.input is None and message.output_tokens is not None:
             response.output = message.output_tokens
-        return replace(response)
+        return response
 
     def close(self) -> Iterator[Response]:
         """A request that failed or was cancelled has usage, but no message."""

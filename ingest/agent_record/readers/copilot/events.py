@@ -6,6 +6,7 @@ from typing import Any
 
 import yaml
 from msgspec import field
+from msgspec.structs import replace
 
 from agent_record.facts import (
     AnyFact,
@@ -27,6 +28,7 @@ from agent_record.readers.copilot.shapes import Answer, Data, Event, Request
 from agent_record.readers.tool_input import first_text, named
 from agent_record.readers.tool_output import output_text
 from agent_record.text.content import skill_hash, text_size
+from agent_record.text.git_output import remote_name
 from agent_record.times import to_ms
 
 _READ = frozenset(
@@ -50,6 +52,7 @@ class CopilotReader(Reader[Event]):
     agents: dict[str, Agent] = {}
     calls: Calls = field(default_factory=Calls)
     cwd: str | None = None
+    branch: str | None = None  # if it is no longer the first
     copies_until: int = 0  # a fork opens with lines from before its start
     names_models: bool = False
     typed_skill: bool = False
@@ -86,7 +89,7 @@ class CopilotReader(Reader[Event]):
         thread.facts += facts
         if self.copies_until:
             thread.inherited.update(fact.key for fact in facts)
-        else:
+        if not self.copies_until or thread is not out.thread:
             thread.saw(at)
 
     def finish(self, out: Reading) -> None:
@@ -183,9 +186,15 @@ class CopilotReader(Reader[Event]):
                 self._describe(data, out.thread)
 
     def _describe(self, data: Data, thread: Thread) -> None:
-        self.cwd = (data.context.cwd if data.context else data.cwd) or self.cwd
-        if thread.project is None:
-            thread.project, thread.branch = self.cwd, data.context.branch if data.context else None
+        context = data.context or data
+        if context.cwd:
+            self.cwd = context.cwd
+            if thread.project is None:
+                thread.project, thread.branch = context.cwd, context.branch
+                if context.repository:
+                    host = context.repository_host or "github.com"
+                    thread.remote = remote_name(f"https://{host}/{context.repository}")
+            self.branch = None if context.branch == thread.branch else context.branch
         if data.info_type == "fork" and (found := _FORKED_FROM.match(str(data.message))):
             thread.continues = found[1]
 
@@ -211,7 +220,7 @@ class CopilotReader(Reader[Event]):
         # One that names no model is the client's own, as it fetches a background job's output.
         if model or not self.names_models:
             agent.model, agent.is_working = model or agent.model, bool(requests)
-            yield agent.respond(data, key, at)
+            yield replace(agent.respond(data, key, at), branch=self.branch)
         if data.reasoning_text:
             yield Thinking(key, at, data.reasoning_text)
         if (text := output_text(data.content)).strip():

@@ -17,9 +17,11 @@ class Usage(Struct, rename="camel", gc=False):
     output_tokens: Count | None = None
 
 
-class Context(Struct, gc=False):
+class Context(Struct, rename="camel", gc=False):
     cwd: str | None = None
     branch: str | None = None
+    repository: Any = None
+    repository_host: str | None = None
 
 
 class Request(Struct, rename="camel", gc=False):
@@ -40,7 +42,7 @@ class Shell(Struct, rename="camel", gc=False):
     exit_code: int | None = None
 
 
-class Data(Struct, rename="camel", gc=False):
+class Data(Context, rename="camel", gc=False):
     """Every type of event has its own. What several of them name alike is left untyped."""
 
     tool_call_id: str | None = None
@@ -82,7 +84,6 @@ class Data(Struct, rename="camel", gc=False):
     selected_model: str | None = None
     new_model: str | None = None
     context: Context | None = None
-    cwd: str | None = None
     info_type: str | None = None
     message: Any = None
 

@@ -123,6 +123,7 @@ class Summary(Struct):
     info: Place | None = None
     generated_title: str | None = None
     head_branch: str | None = None
+    git_remotes: list[object] | None = None
     agent_name: str | None = None
     session_kind: str | None = None
     parent_session_id: str | None = None

@@ -37,6 +37,7 @@ from agent_record.readers.grok.shapes import (
 )
 from agent_record.readers.tool_input import first_text, tool_call
 from agent_record.text.content import text_size
+from agent_record.text.git_output import remote_name
 from agent_record.times import LATEST
 
 _SKIPPED = {
@@ -110,6 +111,8 @@ class GrokReader(Reader[Line]):
             unquote(encoded) if "%2F" in encoded or "%5C" in encoded else None
         )
         thread.branch = summary.head_branch
+        if len(remotes := summary.git_remotes or []) == 1:  # it does not say which is the origin
+            thread.remote = remote_name(first_text(*remotes))
         if (summary.session_kind or "").startswith("subagent"):
             thread.agent_type = summary.agent_name
         else:

@@ -160,6 +160,8 @@ class QwenReader(Reader[Line]):
         if line.usage_metadata or line.model or not self.is_responding:
             began = began_before(at, self.requested_at)
             response = Response(key, began, at, line.model or self.model)
+            if line.git_branch != out.thread.branch:
+                response.branch = line.git_branch
             out.add(_with_usage(response, line.usage_metadata or Usage()))
         self.is_responding, self.requested_at, self.command = True, None, None
         if (thought := text_of(parts, thought=True)).strip():
