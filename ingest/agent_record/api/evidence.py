@@ -4,12 +4,14 @@ import json
 import re
 import sqlite3
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from datetime import datetime
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
-from agent_record.api.content import DIFFS, task_content
+from agent_record.api.content import DIFFS, StepContent, files_of, task_content
 from agent_record.api.git import Commit
+from agent_record.content import Kind
 from agent_record.text.masking import mask
 from agent_record.times import to_iso, to_ms
 
@@ -18,7 +20,11 @@ CLOCK_ERROR = 2 * MINUTE
 OLDEST_EDIT = 30 * DAY
 MOST_TASKS = 150  # whose diffs are read, latest first
 LEAST_SHARE = 0.25  # of a commit's lines, for its tasks together
+ENOUGH_LINES = 5  # however large the commit
+LEAST_KEPT = 0.5  # of an edit's lines, in the commit
 TELLING_SUBJECT = 20  # characters. A shorter one must have been given just as the commit was made
+
+_FORMATTING = str.maketrans("", "", " \t\r\"',;")
 
 Kinds = Literal["hash", "message", "lines", "path", "link"]
 TaskId = tuple[str, str]
@@ -37,18 +43,22 @@ class Change(NamedTuple):
     task: str
     step: str
     at: str
-    held: str  # the path as the record has it
+    held: str  # the path as the record has it; empty for a shell command
     path: str  # and as the repository does
 
 
 def behind_commit(db: sqlite3.Connection, commit: Commit) -> list[Evidence]:
-    """The task that made it comes first, then those that wrote it."""
-    made = by_hash(db, commit.hash) or _by_message(db, commit)
-    changes = changes_to(
-        db, commit.diffs, commit.authored - OLDEST_EDIT, commit.committed + CLOCK_ERROR
-    )
-    wrote, unseen = by_lines(db, changes, telling_lines(commit.diffs.values()))
-    return [*made, *wrote] or _by_path(unseen, commit)
+    """The task that made it, then those that wrote it, then one that only copied it."""
+    printed, named = by_hash(db, commit.hash), _by_message(db, commit)
+    since, until = commit.authored - OLDEST_EDIT, commit.committed + CLOCK_ERROR
+    changes = changes_to(db, commit.diffs, since, until)
+    changes = sorted([*changes, *_shell_writes(db, commit)], key=attrgetter("at"), reverse=True)
+    wrote, unseen = by_lines(db, changes, "\n".join(commit.diffs.values()))
+    # A cherry-pick or a rebase prints the hash of other work. Rows are by task, first come.
+    sessions = {each.session for each in (*named, *wrote)}
+    is_copy = commit.committed > commit.authored + CLOCK_ERROR
+    own = [each for each in printed if each.session in sessions or not is_copy]
+    return [*own, *named, *wrote, *printed] or _by_path(unseen, commit)
 
 
 def by_hash(db: sqlite3.Connection, commit: str) -> list[Evidence]:
@@ -100,11 +110,11 @@ def changes_to(
     """Latest first. A session may have run below the top of the checkout, or above it."""
     by_name = defaultdict(list)
     for path in paths:
-        by_name[path.rpartition("/")[2]].append(path)
+        by_name[_name(path)].append(path)
     meant = {
         held: max(alike, key=len)
         for (held,) in db.execute("select distinct path from changes")
-        if (same_name := by_name.get(re.split(r"[/\\]", held)[-1]))
+        if (same_name := by_name.get(_name(held)))
         if (alike := [path for path in same_name if _end_alike(path, held.replace("\\", "/"))])
     }
     rows = db.execute(
@@ -119,18 +129,35 @@ def _end_alike(one: str, other: str) -> bool:
     return f"/{one}".endswith(f"/{other}") or f"/{other}".endswith(f"/{one}")
 
 
-def telling_lines(diffs: Iterable[str]) -> set[str]:
-    """The added and removed lines that are more than punctuation, as a formatter leaves them."""
-    lines = re.findall(r"^(?!--- |\+\+\+ )[-+].*", "\n".join(diffs), re.M)
-    squeezed = (line[0] + re.sub(r"""[\s"',;]+""", "", line[1:]) for line in lines)
-    return {line for line in squeezed if len(line) > 6}
+def _shell_writes(db: sqlite3.Connection, commit: Commit) -> list[Change]:
+    """Commands that name one of its files and hold a here-document, in the hours before."""
+    rows = db.execute(
+        "select session, task, id, steps.at, detail"
+        " from tasks cross join steps using (session, task)"
+        " where tasks.at between ?1 and ?3 and tasks.ended >= ?2 and steps.at <= ?3"
+        " and outcome = 'ok' and instr(detail, '<<')",
+        [to_iso(max(commit.authored - each, 0)) for each in (7 * DAY, 6 * HOUR, -1000)],
+    )
+    names = set(map(_name, commit.diffs))
+    return [
+        Change._make((*row[:4], "", "")) for row in rows if any(name in row[4] for name in names)
+    ]
+
+
+def _lines(diff: str, marks: str) -> set[str]:
+    """Those so marked that are more than punctuation, less what a formatter may change."""
+    marked = "\n".join(re.findall(rf"^(?!--- |\+\+\+ )[{marks}](.*)", diff, re.M))
+    return {line for line in marked.translate(_FORMATTING).split("\n") if len(line) > 5}
 
 
 def by_lines(
-    db: sqlite3.Connection, changes: list[Change], lines: set[str]
+    db: sqlite3.Connection, changes: list[Change], diff: str, least_kept: float = LEAST_KEPT
 ) -> tuple[list[Evidence], list[Change]]:
-    """The tasks whose edits made these lines, and the changes whose diffs were not kept."""
-    wanted = {line for line in lines if line[0] == "+"} or lines
+    """The tasks whose edits made a diff's lines, and the changes whose own diffs were not kept."""
+    mark, other = "+-" if _lines(diff, "+") else "-+"
+    changed = _lines(diff, mark)
+    # A line that is moved, or copied from nearby, was written for some earlier commit.
+    wanted = changed - _lines(diff, f" {other}") or changed
     by_task: dict[TaskId, list[Change]] = {}
     for change in changes:
         by_task.setdefault(change[:2], []).append(change)
@@ -139,16 +166,18 @@ def by_lines(
     for task, its_changes in list(by_task.items())[:MOST_TASKS]:
         if not left:
             break
-        steps = task_content(db, *task, DIFFS).steps
+        kinds = DIFFS if all(change.held for change in its_changes) else DIFFS | {Kind.INPUT}
+        steps = task_content(db, *task, kinds).steps
         for change in its_changes:
-            if change.step in steps and (diff := steps[change.step].diff):
-                # A line belongs to the last task that wrote it.
-                if found := left & telling_lines([diff]):
-                    made[task][change.step] += len(found)
-                    left -= found
-            else:
-                unseen.append(change)
-    if len(left) > len(wanted) * (1 - LEAST_SHARE):
+            if not (its_diff := _diff_of(change, steps.get(change.step))):
+                unseen += [change] if change.held else []
+                continue
+            own = _lines(its_diff, mark)
+            # Any edit shares some stock lines with a commit. A line is the last writer's.
+            if (found := own & left) and len(own & changed) >= len(own) * least_kept:
+                made[task][change.step] += len(found)
+                left -= found
+    if len(wanted) - len(left) < min(len(wanted) * LEAST_SHARE, ENOUGH_LINES):
         return [], unseen
     ranked = sorted(made.items(), key=lambda entry: -entry[1].total())
     return [
@@ -156,6 +185,19 @@ def by_lines(
         for task, steps in ranked
         if steps.total() >= ranked[0][1].total() / 10
     ], unseen
+
+
+def _diff_of(change: Change, content: StepContent | None) -> str | None:
+    """Of the one file. All that a command holds is taken as added."""
+    if content and content.diff:
+        files = files_of(content.diff)
+        return "".join(diff for path, diff in files if _name(path) == _name(change.held))
+    command = content.input if content and not change.held else None
+    return command and re.sub("(?m)^", "+", command)
+
+
+def _name(path: str) -> str:
+    return path.replace("\\", "/").rpartition("/")[2]
 
 
 def _share(count: int, of: int) -> str:

@@ -17,8 +17,8 @@ _SAFELY = (
     *("--no-optional-locks", "--literal-pathspecs", "--no-pager"),
     *("-c", "core.fsmonitor=false", "-c", "core.quotePath=false", "-c", "protocol.allow=never"),
 )
-_PLAIN_PATCH = """-1 -p -U0 -M -m --first-parent --root --src-prefix=a/ --dst-prefix=b/ --no-color
---no-ext-diff --no-textconv --no-show-signature --no-notes --encoding=utf-8"""
+_PLAIN_PATCH = """-p -U500 -M -m --first-parent --root --src-prefix=a/ --dst-prefix=b/ --no-color
+--no-ext-diff --no-textconv"""
 _ELSEWHERE = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 _FILE = re.compile(r'^--- "?(?:a/)?(.+?)"?\t?\n\+\+\+ "?(?:b/)?(.+?)"?\t?\n(?=@@)', re.M)
 
@@ -28,7 +28,7 @@ class Commit(NamedTuple):
     authored: int  # milliseconds. A rebase keeps it
     committed: int
     subject: str
-    diffs: dict[str, str]  # each file's hunks, by its path
+    diffs: dict[str, str]  # each file's hunks, with wide context, by its path
 
 
 class Blame(NamedTuple):
@@ -64,12 +64,11 @@ class Repository:
         found = self._run("rev-parse", "-q", "--verify", "--end-of-options", f"{name}^{{commit}}")
         if not (found and re.fullmatch(r"[0-9a-f]+\n", found)):
             return None
-        shown = self._run("log", "--format=%at %ct %s", *_PLAIN_PATCH.split(), found.strip(), "--")
-        if shown is None:
-            cause = f"Git cannot read commit {found.strip()}. A partial clone may lack its files."
-            raise UserError("unreadable_commit", cause, "Fetch it with `git show`, and ask again.")
-        heading, _, patch = shown.partition("\n")
-        authored, committed, subject = heading.split(" ", 2)
+        log = ("log", "-1", "--no-show-signature", "--no-notes", "--encoding=utf-8", found.strip())
+        heading = self._run(*log, "--format=%at %ct %s", "--") or "0 0 "
+        authored, committed, subject = heading.removesuffix("\n").split(" ", 2)
+        # A partial clone may lack the files, and the other evidence still holds.
+        patch = self._run(*log, "--format=", *_PLAIN_PATCH.split(), "--") or ""
         parts = _FILE.split(patch)[1:]
         diffs = {
             old if new == "/dev/null" else new: hunks

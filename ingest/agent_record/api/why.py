@@ -13,7 +13,6 @@ from agent_record.api.evidence import (
     by_hash,
     by_lines,
     changes_to,
-    telling_lines,
 )
 from agent_record.api.git import Repository
 from agent_record.api.prefixes import bindable
@@ -115,7 +114,7 @@ def _behind_line(
         changes = [change for change in changes if change.session in sessions]
     else:
         changes = _in_repository(db, repository, repository.top, changes)
-    return [*by_lines(db, changes, telling_lines([f"+{blame.text}"]))[0], *behind]
+    return [*by_lines(db, changes, f"+{blame.text}", least_kept=0)[0], *behind]
 
 
 def _behind_file(
@@ -150,7 +149,7 @@ def _in_repository(
         ).fetchall()
         shared = sum(path in repository.files for (path,) in changed)
         is_named = plain_path(name or "").rpartition("/")[2] in own_names
-        is_alike = shared * 2 > len(changed)
+        is_alike = 0 < len(changed) <= shared * 2
         likeness[name] = 2 if is_named or (is_alike and shared >= SURE_OF_FILES) else is_alike
     best = max([1, *likeness.values()])
     return [change for change in changes if likeness[name_of[change.session]] == best]

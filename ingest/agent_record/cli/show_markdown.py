@@ -52,11 +52,18 @@ def task_markdown(story: Story, most_bytes: int | None) -> str:
 
 
 def _importance(events: list[tuple[int, Event]], number: int) -> tuple[object, ...]:
-    """The first and last lines, then prompts, failures, and what is nearest to either end."""
+    """The first and last lines, then prompts, failures, steps, and what is nearest to an end."""
     depth, event = events[number]
     from_end = min(number, len(events) - 1 - number)
     has_failed = event.outcome in ("failed", "refused")
-    return from_end == 0, event.kind == "prompt", has_failed, -depth, -from_end
+    return (
+        from_end == 0,
+        event.kind == "prompt",
+        has_failed,
+        event.kind != "said",
+        -depth,
+        -from_end,
+    )
 
 
 def _written(
@@ -75,7 +82,7 @@ def _written(
         if event.kind == "prompt" or (event.kind == "said" and number == len(events) - 1):
             lines += ["", *_message(event, widths.message), ""]
         else:
-            lines.append(f"{indent}- {_line(event, widths)}")
+            lines.append(f"{indent}- {_line(event, widths, story.task['project'])}")
     notes = [story.absent or ""]
     if widths is not WHOLE:
         cut = "Long text is cut at …" + (", and lines are left out" if kept is not None else "")
@@ -141,13 +148,14 @@ def _message(event: Event, width: int) -> Iterator[str]:
         yield f"> {_plain(line)}".rstrip()
 
 
-def _line(event: Event, widths: Widths) -> str:
+def _line(event: Event, widths: Widths, project: object) -> str:
     if event.kind == "said":
         return f"“{_plain(_short(event.text or '', widths.remark))}”"
     kind = {"tool": None, "agent": "subagent"}.get(event.kind, event.kind)
     words = [kind, event.name and _plain(event.name)]
     if event.text:
-        words.append(_code(_short(event.text, widths.command)))
+        text = event.text.removeprefix(f"cd {project} && ").removeprefix(f"{project}/")
+        words.append(_code(_short(text, widths.command)))
     if (event.ms or 0) >= SLOW_MS:
         words.append(duration(event.ms or 0))
     if event.outcome != "ok":

@@ -57,5 +57,5 @@ def command(
 def _address(reason: Reason) -> str:
     """Its diffs; or, where the task only published them, the step that did."""
     view = "changes" if reason.evidence in ("lines", "path") else None
-    parts = {"session": reason.session, "task": reason.task, "view": view, "step": reason.step}
+    parts = {"session": reason.session, "task": reason.task, "view": view, "select": reason.step}
     return urlencode({name: value for name, value in parts.items() if value})

@@ -10,9 +10,11 @@ _PUBLISHES = re.compile(r"\b(?:commit|push|cherry-pick|revert|[pm]r\s+create)\b"
 _OPENS_PULL = re.compile(r"(?i)create_?(?:pull|merge)_?request")
 _COMMIT = re.compile(r"^\[([^\s\]]+|detached HEAD)(?: \(.+?\))? ([0-9a-f]{7,64})\] ", re.M)
 _PUSHED_TO = re.compile(r"^To (\S+)\r?$", re.M)
-_PULL = r"https?://([\w.:-]+/[\w./-]+?)/(?:-/)?(?:pulls?|merge_requests|pull-requests)/(\d+)"
+_PULL = (
+    r"https?://(?!api\.)([\w.:-]+/[\w./-]+?)/(?:-/)?(?:pulls?|merge_requests|pull-requests)/(\d+)"
+)
 _PRINTED_PULL = re.compile(rf"""(?:^|url": ?")({_PULL})(?:\r?$|")""", re.M)
-_REMOTE = re.compile(r"(?:\w[\w+]*://)?(?:[^/]*@)?([\w.-]{2,})(?::\d+(?=/))?[:/]+([\w.~/-]+)")
+_REMOTE = re.compile(r"(?:\w[\w+]*://)?(?:[^/]*@)?([\w.-]{2,})(?::\d+(?=/))?[:/]+([\w~][\w.~/-]*)")
 
 
 def may_publish(call: Call) -> bool:
