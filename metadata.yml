@@ -315,6 +315,9 @@ databases:
       _task_content:
         hidden: true
         allow: false
+      _checkpoints:
+        hidden: true
+        allow: false
       _sqlite_migrations:
         hidden: true
         allow: false

@@ -140,14 +140,17 @@ def _by_identity(facts: Iterable[AnyFact]) -> dict[Identity, AnyFact]:
 
 
 def drop_passing_remarks(facts: list[AnyFact]) -> list[AnyFact]:
-    """Only the last thing said before each message can be a reply or a question."""
-    is_superseded = False
+    """Only the last thing said before each message can be a reply or a question.
+
+    An older line that is written again supersedes nothing.
+    """
+    last_said = -1
     for index in range(len(facts) - 1, -1, -1):
         fact = facts[index]
         if type(fact) is Say:
-            if is_superseded and fact.text is not None:
+            if fact.at <= last_said and fact.text is not None:
                 facts[index] = Say(fact.key, fact.at, None, size=fact.size)
-            is_superseded = True
+            last_said = max(last_said, fact.at)
         elif type(fact) is Prompt:
-            is_superseded = False
+            last_said = -1
     return facts

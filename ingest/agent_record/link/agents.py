@@ -52,7 +52,7 @@ class Use(Struct, gc=False):
 
 
 class Agent:
-    def __init__(self, thread: Thread, root: str) -> None:
+    def __init__(self, thread: Thread, root: str, order: int = 0) -> None:
         self.thread = thread
         self.root = root
         self.name = None if thread.id == root else f"{thread.id.partition('@')[0]}@{root}"
@@ -70,7 +70,8 @@ class Agent:
         self.hook_events: list[Gate | Verdict] = []
         self.spawns: list[Spawn] = []
         self.damage: list[Damage] = []
-        self._sort_facts()
+        self.order_at: dict[int, int] = {}  # by the place of what was said
+        self._sort_facts(order)
         # Having no brief marks a warm-up only while it is a lone response.
         is_briefed = any(type(fact) is Prompt for _, fact in self.conversation)
         self.is_helper = thread.helper and self.name is not None and (is_briefed or not self.uses)
@@ -79,10 +80,9 @@ class Agent:
     def step_id(self, key: str) -> str:
         return step_id(self.thread.id, key)
 
-    def _sort_facts(self) -> None:
+    def _sort_facts(self, order: int) -> None:
         unanswered: dict[str, list[Use]] = {}
         early: dict[str, Result] = {}
-        order = 0
         for place, fact in enumerate(self.thread.facts):
             if type(fact) is Response:
                 self.responses.append((place, fact))
@@ -101,6 +101,7 @@ class Agent:
                     early.setdefault(fact.call, fact)
             elif type(fact) is Say or type(fact) is Prompt:
                 self.conversation.append((place, fact))
+                self.order_at[place] = order
             elif type(fact) is Spawn:
                 self.spawns.append(fact)
             elif type(fact) is Skill or type(fact) is Compaction:

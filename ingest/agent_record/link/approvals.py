@@ -33,7 +33,7 @@ def find_approvals(agent: Agent, rule_for: RuleFor) -> None:
                 use.approval.rule = rule_for(agent.thread, use.call)
         if not use.call.is_instant:
             ran_ms = use.result.ran_ms
-            began = use.call.at if ran_ms is None else use.ended - ran_ms
+            began = use.call.at if ran_ms is None else max(use.ended - ran_ms, use.call.at)
             others_ran_from = min(others_ran_from, began)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable, Mapping
 
 from agent_record.facts import Call, PullRequest, Result, Thread
 from agent_record.link.agents import Use
@@ -13,6 +14,7 @@ from agent_record.times import to_iso
 
 # Facts from before diffs were read show an edit only by its tool's name.
 _EDITING = re.compile(r"(?i)edit|write|patch|replace")
+_UNANSWERED = Result("", 0, "")
 _MOVES_TO = re.compile(r"""(?:\bcd|\bgit\s+-C)\s+["']?([^\s"';&|]+)""")
 
 
@@ -20,17 +22,17 @@ def checkout(thread: Thread) -> str | None:
     return thread.checkout or (thread.project and main_checkout(thread.project))
 
 
-def remote(tasks: Tasks, thread: Thread) -> str | None:
+def remote(thread: Thread, named: Mapping[str, int]) -> str | None:
     """The one that its transcript states; else where it most often published from its checkout."""
-    if thread.remote:
-        return thread.remote
-    named = Counter(
+    return thread.remote or max(sorted(named), key=named.__getitem__, default=None)
+
+
+def remotes_named(uses: Iterable[Use], thread: Thread) -> Counter[str]:
+    return Counter(
         name
-        for agent in (tasks.root, *tasks.task_of_agent)
-        for use in agent.uses
+        for use in uses
         if use.result and (name := _remote_in(use.result)) and _ran_at_home(use.call, thread)
     )
-    return max(sorted(named), key=named.__getitem__, default=None)
 
 
 def _remote_in(result: Result) -> str | None:
@@ -61,8 +63,7 @@ def add_rows(rows: SessionRows, tasks: Tasks, thread: Thread) -> None:
     for task in tasks.tasks:
         for work in (task.own, *task.subagents):
             for use in work.uses:
-                if result := use.result:
-                    _add_use(rows, pulls, work, task, use, result, top)
+                _add_use(rows, pulls, work, task, use, top)
     for place, fact in enumerate(tasks.root.thread.facts if tasks.tasks else ()):
         if type(fact) is PullRequest and fact.url and fact.url not in pulls:
             task_id, at = tasks.running_at(fact.at, place).id, to_iso(fact.at)
@@ -76,18 +77,15 @@ def _add_use(
     work: Work,
     task: Task,
     use: Use,
-    result: Result,
     top: str | None,
 ) -> None:
-    call, agent, is_ok = use.call, work.agent, result.outcome == "ok"
-    paths = (result.edits or call.edits or _edited_by_name(call)) if is_ok else ()
+    call, agent, result = use.call, work.agent, use.result or _UNANSWERED
+    paths = result.edits or call.edits or _edited_by_name(call)
+    paths = paths if use.result and result.outcome == "ok" else ()
     hashes: list[str | None] = [*result.commits.split()] if result.commits else []
-    if (
-        not hashes
-        and is_ok
-        and any("commit" in (each or "").split() for each in (call.git, call.git_nested))
-    ):
-        hashes = [None]
+    # A transcript that is saved by a commit's hook ends before that call's result.
+    if not hashes and result.outcome == "ok" and (call.git or call.git_nested):
+        hashes = [None] if "commit" in f"{call.git} {call.git_nested}".split() else []
     if not (paths or hashes or result.pull_request):
         return
     step = agent.root, agent.name, task.id, agent.step_id(call.key), to_iso(call.at)

@@ -42,15 +42,15 @@ class Context:
 
     def __init__(self, agent: Agent) -> None:
         self._last = EarlierContext()
+        self._is_followed = True  # unless it began with responses that tell no context
         # A merge may have brought back the responses that `earlier` stands for.
         if (earlier := agent.thread.earlier) and all(
             each.at > earlier.at for _, each in agent.responses[:1]
         ):
-            self._last = replace(earlier)
+            self._last, self._is_followed = replace(earlier), earlier.base > 0
         self._model: str | None = None
         self._last_place = -1
         self._is_output_whole = True
-        self._is_followed = True  # unless it began with responses that tell no context
         self._arrivals: list[Arrival] = []
         self._layers = dict(_NO_LAYERS)
 
@@ -203,7 +203,9 @@ def context_after(
     facts: Iterable[AnyFact], earlier: EarlierContext | None
 ) -> EarlierContext | None:
     """What these facts leave in the context, for a thread that goes on without them."""
-    for fact in facts:
+    for fact in facts if earlier is None or earlier.base else ():
+        if type(fact) is Response and fact.several_requests and not (earlier or fact.aside):
+            return EarlierContext(at=fact.at)  # with no base, the context cannot be followed
         if type(fact) is Response and (tokens := context_of(fact)):
             was_long = bool(earlier and earlier.lasts_an_hour)
             earlier = EarlierContext(

@@ -294,3 +294,11 @@ class SessionRows(Struct):
     daily_usage: list[DailyUsageRow] = []
     tool_totals: list[ToolTotalRow] = []
     _task_content: Iterable[TaskContentRow] = ()
+
+    def keep_tasks(self, tasks: set[str]) -> None:
+        """Leave the rows of these tasks, the session's own row, and its totals."""
+        session, totals = self.sessions[0], ("daily_usage", "tool_totals")
+        for table in SessionRows.__struct_fields__:
+            if table not in totals:
+                rows = getattr(self, table)
+                setattr(self, table, [row for row in rows if row.task in tasks or row is session])

@@ -1,12 +1,14 @@
 """One top-level session's threads in, all of its rows out."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, takewhile
 
 from agent_record.facts import Result, Say, Thread
 from agent_record.link import code, findings, gaps, steps, usage
 from agent_record.link.agents import Agent
 from agent_record.link.approvals import RuleFor, find_approvals
+from agent_record.link.checkpoint import Checkpoint, NotApart, Totals, advance
 from agent_record.link.content import content_rows
 from agent_record.link.context import Context
 from agent_record.link.critical_path import mark_critical_path
@@ -19,12 +21,27 @@ from agent_record.link.time_split import split_time
 from agent_record.times import to_iso
 
 
-def link_session(threads: list[Thread], rates: Rates, rule_for: RuleFor) -> SessionRows:
-    """`threads` hold only their own work, and the first is the root."""
-    root, *below = (Agent(thread, threads[0].id) for thread in threads)
+class Linked(SessionRows):
+    checkpoint: Checkpoint | None = None
+
+
+def link_session(
+    threads: list[Thread], rates: Rates, rule_for: RuleFor, since: Checkpoint | None = None
+) -> Linked:
+    """`threads` hold only their own work, and the first is the root.
+
+    From a checkpoint, the rows are those of the open tasks and those about the whole session.
+    """
+    if since:
+        if not since.admits(threads):
+            raise NotApart
+        threads[0].earlier = since.earlier
+    last = since or Checkpoint()
+    root = Agent(threads[0], threads[0].id, last.order)
+    below = [Agent(thread, root.root) for thread in threads[1:]]
     unread = [agent for agent in below if not agent.is_read()]
     subagents = build_tree(root, [agent for agent in below if agent.is_read()])
-    rows = SessionRows()
+    rows = Linked()
     for agent in unread:
         rows.gaps += gaps.file_gaps(agent, None)
     if root.thread.client is None and not subagents:
@@ -35,11 +52,29 @@ def link_session(threads: list[Thread], rates: Rates, rule_for: RuleFor) -> Sess
     _profile(tasks, rates, rule_for)
 
     described = (root if root.thread.client else subagents[0]).thread
-    session = _session_row(root, described, subagents)
-    session.remote, session.checkout = code.remote(tasks, described), code.checkout(described)
-    code.add_rows(rows, tasks, described)
+    open_tasks = tasks.tasks[1:] if since else tasks.tasks
+    totals = _add_up(last.totals, open_tasks, described)
+    session = _session_row(root, described, totals)
+    if since and ([task.id for task in open_tasks[:1]], session.remote) != (
+        [since.task],
+        since.remote,
+    ):
+        raise NotApart
     rows.sessions.append(session)
+    rows.daily_usage, rows.tool_totals = totals.daily_usage, totals.tool_totals
     rows.gaps += [*gaps.session_gaps(root, subagents, unread, tasks), *gaps.file_gaps(root, None)]
+    code.add_rows(rows, tasks, described)
+    _add_tasks(rows, session, tasks, last.number)
+    if since:
+        rows.keep_tasks({task.id for task in open_tasks})
+    if later := advance(last, tasks.tasks, threads[1:]):
+        sealed = takewhile(lambda task: task.id != later.task, open_tasks)
+        later.totals, later.remote = _add_up(last.totals, [*sealed], described), session.remote
+    rows.checkpoint = later or since
+    return rows
+
+
+def _add_tasks(rows: SessionRows, session: SessionRow, tasks: Tasks, first_number: int) -> None:
     for agent, task in tasks.task_of_agent.items():
         rows.sessions.append(_subagent_row(agent, task, session))
         rows.gaps += [*gaps.subagent_gaps(agent, task), *gaps.file_gaps(agent, task)]
@@ -47,23 +82,35 @@ def link_session(threads: list[Thread], rates: Rates, rule_for: RuleFor) -> Sess
         task_id = within.id if (within := tasks.find(prompt.at, place)) else None
         at = to_iso(prompt.at)
         rows.prompts.append(
-            PromptRow(session=root.root, task=task_id, at=at, kind=kind, text=prompt.text)
+            PromptRow(session=session.id, task=task_id, at=at, kind=kind, text=prompt.text)
         )
     agent_steps = [
         step
-        for number, task in enumerate(tasks.tasks, 1)
+        for number, task in enumerate(tasks.tasks, first_number)
         for step in _add_task(rows, session, task, number)
     ]
     rows.steps = chain(agent_steps, chain.from_iterable(_other_steps(tasks)))
-    rows.daily_usage = usage.by_day(root.root, rows.responses)
-    uses = (use for agent in (root, *subagents) for use in agent.uses)
-    rows.tool_totals = steps.tool_totals(root.root, uses)
     rows._task_content = content_rows(tasks)
-    return rows
 
 
-def _session_row(root: Agent, described: Thread, subagents: list[Agent]) -> SessionRow:
-    spans = [span for agent in (root, *subagents) if (span := agent.span())]
+def _add_up(earlier: Totals, tasks: list[Task], described: Thread) -> Totals:
+    works = [work for task in tasks for work in (task.own, *task.subagents)]
+    if not works:
+        return earlier
+    session = works[0].agent.root
+    uses = [use for work in works for use in work.uses]
+    responses = (row for work in works for row in work.response_rows)
+    spans = [span for work in works if work.agent.name and (span := work.agent.span())]
+    return Totals(
+        daily_usage=usage.by_day(session, responses, earlier.daily_usage),
+        tool_totals=steps.tool_totals(session, uses, earlier.tool_totals),
+        remotes=dict(code.remotes_named(uses, described) + Counter(earlier.remotes)),
+        spans=earlier.spans + spans,
+    )
+
+
+def _session_row(root: Agent, described: Thread, totals: Totals) -> SessionRow:
+    spans = [span, *totals.spans] if (span := root.span()) else totals.spans
     thread = root.thread
     return SessionRow(
         id=root.root,
@@ -76,6 +123,8 @@ def _session_row(root: Agent, described: Thread, subagents: list[Agent]) -> Sess
         branch=described.branch,
         host=described.host,
         continues=thread.continues,
+        remote=code.remote(described, totals.remotes),
+        checkout=code.checkout(described),
         at=to_iso(min(spans)[0]) if spans else None,
         ended=to_iso(max(ended for _, ended in spans)) if spans else None,
     )
@@ -120,6 +169,8 @@ def _profile(tasks: Tasks, rates: Rates, rule_for: RuleFor) -> None:
             work.costs = context.divide_cost(work.requests, opened.get(work, 0))
     for task in tasks.tasks:
         mark_critical_path(task)
+        for work in (task.own, *task.subagents):
+            work.response_rows = usage.response_rows(work, task.id)
 
 
 def _add_task(rows: SessionRows, session: SessionRow, task: Task, number: int) -> list[StepRow]:
@@ -134,8 +185,7 @@ def _add_task(rows: SessionRows, session: SessionRow, task: Task, number: int) -
         began, finished = (agent.name and agent.span()) or (at, _last_activity(work, at))
         if not agent.is_helper:
             ended = max(ended, finished)
-        own = usage.response_rows(work, task.id)
-        responses += own
+        responses += (own := work.response_rows)
         results += [use.result for use in work.uses]
         agent_steps.append(steps.agent_step(work, task.id, began, finished, usage.total(own)))
         rows.costs += usage.cost_rows(work, task.id)

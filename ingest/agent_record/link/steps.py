@@ -123,8 +123,10 @@ def approval_rows(work: Work, task: str) -> list[ApprovalRow]:
     ]
 
 
-def tool_totals(session: str, uses: Iterable[Use]) -> list[ToolTotalRow]:
-    totals: dict[str, ToolTotalRow] = {}
+def tool_totals(
+    session: str, uses: Iterable[Use], earlier: list[ToolTotalRow]
+) -> list[ToolTotalRow]:
+    totals = {row.name: replace(row) for row in earlier}
     for use in uses:
         name, result = use.call.name, use.result
         if (row := totals.get(name)) is None:

@@ -10,6 +10,7 @@ from xxhash import xxh3_64_hexdigest
 from agent_record.facts import Prompt, Response, Say
 from agent_record.link.agents import LAST, Agent, Position, Use
 from agent_record.link.requests import Cause, Request
+from agent_record.link.rows import ResponseRow
 
 _KINDS = {"command": "command", "local": "command", "interrupt": "interrupt", "hook": "hook"}
 
@@ -24,6 +25,7 @@ class Work:
     conversation: list[tuple[int, Prompt | Say]] = field(default_factory=list)
     requests: list[Request] = field(default_factory=list)  # one for each response
     costs: dict[Cause, float] = field(default_factory=dict)
+    response_rows: list[ResponseRow] = field(default_factory=list)
     is_critical: bool = False
 
     def first_model(self) -> str | None:

@@ -12,6 +12,8 @@ from agent_record.link.rows import CostRow, DailyUsageRow, ResponseRow
 from agent_record.link.tasks import Work
 from agent_record.times import to_iso
 
+DECIMALS = 10  # of a dollar. Rounded costs give the same sum in any order
+
 
 class Usage(TypedDict):
     input_tokens: int | None
@@ -38,7 +40,7 @@ def response_rows(work: Work, task: str) -> list[ResponseRow]:
             cache_write_tokens=response.cache_write,
             output_tokens=response.output,
             output_is_floor=int(response.floor),
-            cost=price.total if price else None,
+            cost=round(price.total, DECIMALS) if price else None,
             cost_is_floor=int(price is None or price.is_floor or response.floor),
             began=to_iso(request.began),
             ended=to_iso(max(response.ended, response.at)),
@@ -73,7 +75,7 @@ def cost_rows(work: Work, task: str) -> list[CostRow]:
     ]
 
 
-def total(rows: Sequence[ResponseRow]) -> Usage:
+def total(rows: Sequence[ResponseRow | DailyUsageRow]) -> Usage:
     outputs = [row.output_tokens for row in rows]
     costs = [row.cost for row in rows]
     output = _sum(outputs)
@@ -85,7 +87,7 @@ def total(rows: Sequence[ResponseRow]) -> Usage:
         cache_write_tokens=_sum([row.cache_write_tokens for row in rows]),
         output_tokens=output,
         output_is_floor=int(floor),
-        cost=round(sum(priced), 9) if priced else None,
+        cost=round(sum(priced), DECIMALS) if priced else None,
         cost_is_floor=int(floor or any(row.cost_is_floor for row in rows)),
     )
 
@@ -94,14 +96,20 @@ def _sum(counts: list[int | None]) -> int | None:
     return sum(filter(None, counts)) if counts.count(None) < len(counts) else None
 
 
-def by_day(session: str, rows: Iterable[ResponseRow]) -> list[DailyUsageRow]:
+def by_day(
+    session: str, rows: Iterable[ResponseRow], earlier: list[DailyUsageRow]
+) -> list[DailyUsageRow]:
     groups: defaultdict[tuple[str, str | None], list[ResponseRow]] = defaultdict(list)
     for row in rows:
         groups[row.at[:10], row.model].append(row)
-    return [
-        DailyUsageRow(session=session, day=day, model=model, responses=len(group), **total(group))
-        for (day, model), group in groups.items()
-    ]
+    days = {(day.day, day.model): day for day in earlier}
+    for (day, model), group in groups.items():
+        before = [days[day, model]] if (day, model) in days else []
+        count = len(group) + sum(each.responses for each in before)
+        days[day, model] = DailyUsageRow(
+            session=session, day=day, model=model, responses=count, **total([*before, *group])
+        )
+    return list(days.values())
 
 
 def subtract_included(agents: list[Agent]) -> None:

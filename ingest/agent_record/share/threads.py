@@ -37,7 +37,8 @@ def shared_threads(
         below = keep_tasks(tasks, below, chosen, ended)
     if session in selection.untitled or not held <= chosen:
         root.thread.title = None
-    root.thread.remote = code.remote(tasks, root.thread)
+    uses = (use for agent in (root, *subagents) for use in agent.uses)
+    root.thread.remote = code.remote(root.thread, code.remotes_named(uses, root.thread))
     _forget_unshown_text(tasks, below, chosen)
 
     if texts.level != "full":

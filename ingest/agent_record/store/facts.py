@@ -13,9 +13,10 @@ from agent_record.combine import (
     each_once,
 )
 from agent_record.facts import Thread
+from agent_record.store.checkpoints import load_checkpoint, save_checkpoint
 from agent_record.store.files import set_setting
 from agent_record.store.forgotten import Forgotten
-from agent_record.store.parts import Part, Provenance, pack, unpack, unpack_if_whole
+from agent_record.store.parts import Part, Provenance, pack, repack, unpack, unpack_if_whole
 from agent_record.store.threads import stored_parts
 
 _FIRST_HOLDERS = "select thread from _copy_keys where key in (select value from json_each(:keys))"
@@ -58,6 +59,8 @@ class Store:
         row = self.db.execute(
             "select id, facts from _parts where thread = ? and source = ?", [part.thread, source]
         ).fetchone()
+        if row and not replaces_facts and self._extend_past_checkpoint(part, *row):
+            return
         if row and (old := unpack_if_whole(row[1])):
             new = unpack(part.facts)
             thread = combine_headers(new, old)
@@ -69,6 +72,23 @@ class Store:
             self.remove(row[0])
             part = pack(thread)
         self.add(part, Provenance.LIVE, source)
+
+    def _extend_past_checkpoint(self, part: Part, part_id: int, blob: bytes) -> bool:
+        """Touch only the end of a long thread, if what is added leaves the rest as it is."""
+        if (checkpoint := load_checkpoint(self.db, part.thread)) is None:
+            return False
+        old, new = unpack_if_whole(blob, checkpoint.skipped), unpack(part.facts)
+        if old is None or not checkpoint.is_apart(new):
+            return False
+        if self.forgotten and self.forgotten.withhold(unpack(part.facts)) != new:
+            return False
+        thread = combine_headers(new, old)
+        thread.facts = drop_passing_remarks(each_once([*old.facts, *new.facts]))
+        blob = repack(blob, checkpoint.skipped, thread)
+        self.db.execute("update _parts set facts = ? where id = ?", [blob, part_id])
+        self._index(part, part_id)
+        save_checkpoint(self.db, part.thread, checkpoint)
+        return True
 
     def keep_only(self, source: int, threads: set[str]) -> None:
         """A fresh reading of a file that has only grown no longer finds the other threads."""

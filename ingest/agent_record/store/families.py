@@ -55,6 +55,10 @@ class Families:
         row = self.db.execute("select copy_group from _threads where id = ?", [thread]).fetchone()
         return row[0] if row else None
 
+    def are_apart(self, threads: list[str]) -> bool:
+        """Whether none of them shares history with any other thread."""
+        return all(self.copy_group(each) is None for each in threads)
+
     def copies(self, group: int | None) -> list[str]:
         rows = self.db.execute("select id from _threads where copy_group = ? order by id", [group])
         return [thread for (thread,) in rows]

@@ -169,3 +169,15 @@ create index steps_by_time on steps (at);
 drop table tasks_fts;
 create virtual table tasks_fts using fts5 (reply, prompt, content="tasks", columnsize=0);
 insert into tasks_fts (tasks_fts) values ('rebuild');
+
+-- How far a long session's rows are settled: see link/checkpoint.py.
+create table _checkpoints (thread text primary key not null, state blob not null);
+create trigger _drop_checkpoint before insert on _unlinked
+  begin delete from _checkpoints where thread = new.thread; end;
+create index tasks_by_number on tasks (session, number);
+drop index sessions_by_root;
+create index sessions_by_root on sessions (root, task);
+drop index prompts_by_session;
+create index prompts_by_task on prompts (session, task);
+drop index gaps_by_session;
+create index gaps_by_task on gaps (session, task);

@@ -33,12 +33,14 @@ __all__ = [
     "Provenance",
     "fingerprint",
     "pack",
+    "repack",
     "unpack",
     "unpack_if_whole",
     "zstd",
 ]
 
-FACTS_IN_A_FRAME = 20_000
+FACTS_IN_A_FRAME = 2000
+SHARE_STRINGS_FROM = 20_000
 
 _OPTIONS: dict[int, int] = {
     zstd.CompressionParameter.compression_level: 1,
@@ -80,33 +82,69 @@ class Part(msgspec.Struct, array_like=True):
 
 
 def pack(thread: Thread) -> Part:
-    """A long thread takes several frames, so that it is never in memory twice."""
-    frames = [replace(thread, facts=thread.facts[:FACTS_IN_A_FRAME])]
-    for start in range(FACTS_IN_A_FRAME, len(thread.facts), FACTS_IN_A_FRAME):
-        frames.append(Thread(facts=thread.facts[start : start + FACTS_IN_A_FRAME]))
-    blob = b"".join([_compress(_encode(frame)) for frame in frames])
-    return Part(thread.id, blob, copy_keys(thread), _parents(thread))
+    """A long thread takes several frames, so that it is never in memory twice, and so that its end
+    can be read and written alone. The first frame has the header."""
+    first, *later = _in_frames(thread.facts, FACTS_IN_A_FRAME)
+    frames = [replace(thread, facts=first.facts), *later]
+    return Part(thread.id, b"".join(map(_to_frame, frames)), copy_keys(thread), _parents(thread))
 
 
-def unpack(blob: bytes) -> Thread:
-    frames: list[Thread] = []
+def unpack(blob: bytes, skip: int = 0) -> Thread:
+    """Less the first `skip` facts, if it is a transcript."""
+    first, *later = _split(blob)
+    thread = _from_frame(first)
+    skip = skip if thread.client else 0
+    if passed := skip // (len(thread.facts) or 1):
+        skip -= passed * len(thread.facts)
+        thread.facts, later = [], later[passed - 1 :]
+    for frame in later:
+        facts = _from_frame(frame).facts
+        if len(thread.facts) > SHARE_STRINGS_FROM:
+            _share_strings(facts)
+        thread.facts += facts
+    del thread.facts[:skip]
+    return thread
+
+
+def unpack_if_whole(blob: bytes, skip: int = 0) -> Thread | None:
+    try:
+        return unpack(blob, skip)
+    except (zstd.ZstdError, ValueError, TypeError):
+        return None
+
+
+def repack(blob: bytes, skip: int, thread: Thread) -> bytes:
+    """The reverse of `unpack`: the facts that it skipped, and then this thread's."""
+    frames = _split(blob)
+    head = _from_frame(frames[0])
+    size, skip = len(head.facts), skip if head.client else 0
+    if not (passed := skip // (size or 1)):
+        return pack(replace(thread, facts=head.facts[:skip] + thread.facts)).facts
+    cut = _from_frame(frames[passed]).facts[: skip % size] if skip % size else []
+    later = map(_to_frame, _in_frames(cut + thread.facts, size))
+    return b"".join([_to_frame(replace(thread, facts=head.facts)), *frames[1:passed], *later])
+
+
+def _in_frames(facts: list[AnyFact], size: int) -> list[Thread]:
+    return [Thread(facts=facts[start : start + size]) for start in range(0, len(facts) or 1, size)]
+
+
+def _split(blob: bytes) -> list[memoryview]:
+    frames: list[memoryview] = []
     rest = memoryview(blob)
     while rest or not frames:
         size = zstd.get_frame_size(rest)
-        frames.append(_decode(zstd.ZstdDecompressor().decompress(rest[:size])))
+        frames.append(rest[:size])
         rest = rest[size:]
-        if len(frames) > 1:
-            _share_strings(frames[-1].facts)
-    for frame in frames[1:]:
-        frames[0].facts += frame.facts
-    return frames[0]
+    return frames
 
 
-def unpack_if_whole(blob: bytes) -> Thread | None:
-    try:
-        return unpack(blob)
-    except (zstd.ZstdError, ValueError, TypeError):
-        return None
+def _to_frame(thread: Thread) -> bytes:
+    return _compress(_encode(thread))
+
+
+def _from_frame(frame: memoryview) -> Thread:
+    return _decode(zstd.ZstdDecompressor().decompress(frame))
 
 
 def _share_strings(facts: list[AnyFact]) -> None:

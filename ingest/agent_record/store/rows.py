@@ -30,7 +30,8 @@ class DerivedTables:
         self._begun: set[str] = set()  # the sessions that may have rows waiting
         self._indexed_to = {table: self._last_row(table) for table in SEARCHED}
 
-    def replace(self, session: str, rows: SessionRows) -> None:
+    def replace(self, session: str, rows: SessionRows, from_task: int | None = None) -> None:
+        """With the number of a task, the rows of the tasks before it stay as they are."""
         if session in self._begun:
             self._write_all()
         self._begun.add(session)
@@ -39,19 +40,28 @@ class DerivedTables:
             " or exists (select 1 from gaps where session is ?1)",
             [session or None],
         ).fetchone()[0]
+        tasks = None
+        if from_task:
+            sql = "select json_group_array(task) from tasks where session = ? and number >= ?"
+            (tasks,) = self.db.execute(sql, [session, from_task]).fetchone()
         for table in ROW_TYPES:
             new: Iterable[Values] = map(astuple, getattr(rows, table))
-            self._insert(table, self._keep_equal(table, session, new) if is_known else new)
+            self._insert(table, self._keep_equal(table, session, tasks, new) if is_known else new)
 
-    def _keep_equal(self, table: str, session: str, rows: Iterable[Values]) -> list[Values]:
+    def _keep_equal(
+        self, table: str, session: str, tasks: str | None, rows: Iterable[Values]
+    ) -> list[Values]:
         """Delete the session's stored rows that are not among these, and return the rest."""
-        columns = ", ".join(ROW_TYPES[table].__struct_fields__)
-        owner = "root" if table == "sessions" else "session"
-        select = f"select {columns}, rowid from {table} where {owner} is ?"
+        columns = ROW_TYPES[table].__struct_fields__
+        where = "root is :session" if table == "sessions" else "session is :session"
+        if tasks and "task" in columns:
+            where += " and task in (select value from json_each(:tasks))"
+            where += " or id = :session" * (table == "sessions")
+        select = f"select {', '.join(columns)}, rowid from {table} where {where}"
         stored: dict[int, int] = {}
         twins = [  # rare, so simply written again
             row[-1]
-            for row in self.db.execute(select, [session or None])
+            for row in self.db.execute(select, {"session": session or None, "tasks": tasks})
             if stored.setdefault(hash(row[:-1]), row[-1]) != row[-1]
         ]
         new = [row for row in rows if stored.pop(hash(row), None) is None]

@@ -26,25 +26,27 @@ class DamagedThread(UserError):
         self.thread = thread
 
 
-def stored_parts(db: sqlite3.Connection, thread_id: str) -> list[Stored]:
+def stored_parts(db: sqlite3.Connection, thread_id: str, skip: int = 0) -> list[Stored]:
     """The whole ones, in an order of belief that does not depend on the order of arrival."""
     rows = db.execute("select id, provenance, facts from _parts where thread = ?", [thread_id])
     parts = [
         Stored(number, provenance, blob, thread)
         for number, provenance, blob in rows
-        if (thread := unpack_if_whole(blob))
+        if (thread := unpack_if_whole(blob, skip))
     ]
     if len(parts) > 1:
         parts.sort(key=_belief)
     return parts
 
 
-def load_thread(db: sqlite3.Connection, thread_id: str, *, or_less: bool = False) -> Thread:
+def load_thread(
+    db: sqlite3.Connection, thread_id: str, *, or_less: bool = False, skip: int = 0
+) -> Thread:
     """All that the record knows about one agent, copied history included.
 
-    With `or_less`, a damaged part is passed over.
+    With `or_less`, a damaged part is passed over. `skip` is a checkpoint's.
     """
-    parts = stored_parts(db, thread_id)
+    parts = stored_parts(db, thread_id, skip)
     held = db.execute("select count(*) from _parts where thread = ?", [thread_id]).fetchone()[0]
     if len(parts) < held and not or_less:
         raise DamagedThread(thread_id)

@@ -2,14 +2,16 @@
 
 import sqlite3
 
+from agent_record.link.checkpoint import Checkpoint, NotApart
 from agent_record.link.rows import SessionRows
-from agent_record.link.session import link_session
+from agent_record.link.session import Linked, link_session
 from agent_record.readers.permissions import rule_for
+from agent_record.store.checkpoints import can_grow, load_checkpoint, save_checkpoint
 from agent_record.store.facts import Store
 from agent_record.store.families import Families
 from agent_record.store.repositories import name_repositories
 from agent_record.store.rows import DerivedTables
-from agent_record.store.threads import DamagedThread
+from agent_record.store.threads import DamagedThread, load_thread
 from agent_record.sync.prices import StoredRates
 
 
@@ -45,7 +47,7 @@ class Linker:
         roots = {families.root(each) for each in threads}
         for root in sorted(roots - {families.root(each) for each in still_reading}):
             members = families.members(root)
-            if all(families.copy_group(each) is None for each in members):
+            if families.are_apart(members):
                 self._link({root}, families)
                 self.db.executemany(
                     "delete from _unlinked where thread = ?", [[each] for each in members]
@@ -67,15 +69,42 @@ class Linker:
             members = families.members(root)
             for left in self._take_from_other_roots(root, members):
                 self.tables.replace(left, SessionRows())
+                save_checkpoint(self.db, left, None)
                 queue.append(families.root(left))
             try:
-                self.tables.replace(root, self._rows(members, families))
+                self._link_session(members, families)
             except DamagedThread as error:
                 if self._mend(error.thread):
                     related = families.copies(families.copy_group(error.thread))
                     queue += {root, *map(families.root, related)}
 
-    def _rows(self, members: list[str], families: Families) -> SessionRows:
+    def _link_session(self, members: list[str], families: Families) -> None:
+        root = members[0]
+        since = load_checkpoint(self.db, root)
+        rows = since and self._rows_since(since, members, families)
+        if since and rows:
+            self.tables.replace(root, rows, from_task=since.number + 1)
+        else:
+            self.tables.replace(root, rows := self._rows(members, families))
+            if not (rows.checkpoint and can_grow(self.db, root) and families.are_apart(members)):
+                rows.checkpoint = None
+        if since or rows.checkpoint:
+            save_checkpoint(self.db, root, rows.checkpoint)
+
+    def _rows_since(
+        self, since: Checkpoint, members: list[str], families: Families
+    ) -> Linked | None:
+        untouched = set(members).difference(self._unlinked())
+        if not (since.subagents <= untouched and families.are_apart(members)):
+            return None
+        threads = [load_thread(self.db, members[0], skip=since.skipped)]
+        threads += [families.own_work(each) for each in members[1:] if each not in since.subagents]
+        try:
+            return link_session(threads, self.rates, rule_for, since)
+        except NotApart:
+            return None
+
+    def _rows(self, members: list[str], families: Families) -> Linked:
         return link_session([families.own_work(member) for member in members], self.rates, rule_for)
 
     def _mend(self, thread: str) -> bool:
