@@ -498,6 +498,8 @@ databases:
         - project
         - since
         - until
+        - repository
+        - branch
         - client
         - host
         - limit
@@ -529,7 +531,7 @@ databases:
             from (select *, rank() over (partition by whole order by distance) as place from matches)
             where place = 1
           ),
-          known_projects (path) as (select distinct project from tasks),
+          every_project (path) as (select distinct project from tasks),
           -- A name stands for the project with that path; else for those whose path ends in those folders;
           -- else for those whose path holds it.
           project_fits (name, path, distance) as (
@@ -540,17 +542,37 @@ databases:
             from (
               select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
               from json_each(iif(:project glob '[[]"*' and json_valid(:project), :project, json_array(:project)))
-            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from known_projects)
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_project)
           ),
-          projects (path) as (
+          fitting_project (path) as (
             select path
             from (select *, min(distance) over (partition by name) as nearest from project_fits)
+            where distance = nearest
+          ),
+          every_repository (path) as (select distinct repository from tasks),
+          -- A name stands for the repository with that path; else for those whose path ends in those folders;
+          -- else for those whose path holds it.
+          repository_fits (name, path, distance) as (
+            select name, path, case
+              when plain = rtrim(name, '/') then 0
+              when substr(plain, -length(ending)) = ending then 1
+              when instr(plain, name) then 2 end
+            from (
+              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
+              from json_each(iif(:repository glob '[[]"*' and json_valid(:repository), :repository, json_array(:repository)))
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_repository)
+          ),
+          fitting_repository (path) as (
+            select path
+            from (select *, min(distance) over (partition by name) as nearest from repository_fits)
             where distance = nearest
           ),
           at_any_time (session, task, at) as (
             select session, task, at from tasks
             where (:session = '' or session in (select root from named))
-              and (:project = '' or project in projects)
+              and (:project = '' or project in fitting_project)
+              and (:repository = '' or repository in fitting_repository)
+              and (:branch = '' or branch in (select value from json_each(iif(:branch glob '[[]"*' and json_valid(:branch), :branch, json_array(:branch)))))
               and (:client = '' or client in (select value from json_each(iif(:client glob '[[]"*' and json_valid(:client), :client, json_array(:client)))))
               and (:host = '' or host in (select value from json_each(iif(:host glob '[[]"*' and json_valid(:host), :host, json_array(:host)))))
           ),
@@ -564,7 +586,7 @@ databases:
             sum(cache_write_tokens) as cache_write_tokens, sum(output_tokens) as output_tokens,
             max(output_is_floor) as output_is_floor, round(sum(cost), 4) as cost,
             max(cost_is_floor) as cost_is_floor
-            from tasks where (:session || :project || :client || :host || :since || :until = '' or (session, task) in chosen) group by session
+            from tasks where (:session || :project || :repository || :branch || :client || :host || :since || :until = '' or (session, task) in chosen) group by session
           )
           select totals.*, client, project, coalesce(title, (select substr(prompt, 1, 200) from tasks where session = sessions.id and number = 1)) as title
           from totals join sessions on id = session order by totals.ended desc, session limit coalesce(nullif(cast(:limit as integer), 0), 100)
@@ -579,6 +601,8 @@ databases:
         - project
         - since
         - until
+        - repository
+        - branch
         - client
         - host
         - limit
@@ -610,7 +634,7 @@ databases:
             from (select *, rank() over (partition by whole order by distance) as place from matches)
             where place = 1
           ),
-          known_projects (path) as (select distinct project from tasks),
+          every_project (path) as (select distinct project from tasks),
           -- A name stands for the project with that path; else for those whose path ends in those folders;
           -- else for those whose path holds it.
           project_fits (name, path, distance) as (
@@ -621,17 +645,37 @@ databases:
             from (
               select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
               from json_each(iif(:project glob '[[]"*' and json_valid(:project), :project, json_array(:project)))
-            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from known_projects)
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_project)
           ),
-          projects (path) as (
+          fitting_project (path) as (
             select path
             from (select *, min(distance) over (partition by name) as nearest from project_fits)
+            where distance = nearest
+          ),
+          every_repository (path) as (select distinct repository from tasks),
+          -- A name stands for the repository with that path; else for those whose path ends in those folders;
+          -- else for those whose path holds it.
+          repository_fits (name, path, distance) as (
+            select name, path, case
+              when plain = rtrim(name, '/') then 0
+              when substr(plain, -length(ending)) = ending then 1
+              when instr(plain, name) then 2 end
+            from (
+              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
+              from json_each(iif(:repository glob '[[]"*' and json_valid(:repository), :repository, json_array(:repository)))
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_repository)
+          ),
+          fitting_repository (path) as (
+            select path
+            from (select *, min(distance) over (partition by name) as nearest from repository_fits)
             where distance = nearest
           ),
           at_any_time (session, task, at) as (
             select session, task, at from tasks
             where (:session = '' or session in (select root from named))
-              and (:project = '' or project in projects)
+              and (:project = '' or project in fitting_project)
+              and (:repository = '' or repository in fitting_repository)
+              and (:branch = '' or branch in (select value from json_each(iif(:branch glob '[[]"*' and json_valid(:branch), :branch, json_array(:branch)))))
               and (:client = '' or client in (select value from json_each(iif(:client glob '[[]"*' and json_valid(:client), :client, json_array(:client)))))
               and (:host = '' or host in (select value from json_each(iif(:host glob '[[]"*' and json_valid(:host), :host, json_array(:host)))))
           ),
@@ -676,7 +720,7 @@ databases:
             from steps_fts cross join steps on steps.rowid = steps_fts.rowid
             where steps_fts match (select terms from terms)
           ),
-          latest as (select * from found where (:session || :project || :client || :host || :since || :until = '' or (session, task) in chosen) order by at desc limit coalesce(nullif(cast(:limit as integer), 0), 100)),
+          latest as (select * from found where (:session || :project || :repository || :branch || :client || :host || :since || :until = '' or (session, task) in chosen) order by at desc limit coalesce(nullif(cast(:limit as integer), 0), 100)),
           -- For each row of `latest`, the stretch that holds most of the words, with char(1) before each.
           marked (source, row, text, error) as (
             select 'prompt', rowid, snippet(prompts_fts, 0, char(1), '', '', 24), null from prompts_fts
@@ -720,6 +764,8 @@ databases:
         - project
         - since
         - until
+        - repository
+        - branch
         - client
         - host
         - limit
@@ -751,7 +797,7 @@ databases:
             from (select *, rank() over (partition by whole order by distance) as place from matches)
             where place = 1
           ),
-          known_projects (path) as (select distinct project from tasks),
+          every_project (path) as (select distinct project from tasks),
           -- A name stands for the project with that path; else for those whose path ends in those folders;
           -- else for those whose path holds it.
           project_fits (name, path, distance) as (
@@ -762,17 +808,37 @@ databases:
             from (
               select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
               from json_each(iif(:project glob '[[]"*' and json_valid(:project), :project, json_array(:project)))
-            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from known_projects)
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_project)
           ),
-          projects (path) as (
+          fitting_project (path) as (
             select path
             from (select *, min(distance) over (partition by name) as nearest from project_fits)
+            where distance = nearest
+          ),
+          every_repository (path) as (select distinct repository from tasks),
+          -- A name stands for the repository with that path; else for those whose path ends in those folders;
+          -- else for those whose path holds it.
+          repository_fits (name, path, distance) as (
+            select name, path, case
+              when plain = rtrim(name, '/') then 0
+              when substr(plain, -length(ending)) = ending then 1
+              when instr(plain, name) then 2 end
+            from (
+              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
+              from json_each(iif(:repository glob '[[]"*' and json_valid(:repository), :repository, json_array(:repository)))
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_repository)
+          ),
+          fitting_repository (path) as (
+            select path
+            from (select *, min(distance) over (partition by name) as nearest from repository_fits)
             where distance = nearest
           ),
           at_any_time (session, task, at) as (
             select session, task, at from tasks
             where (:session = '' or session in (select root from named))
-              and (:project = '' or project in projects)
+              and (:project = '' or project in fitting_project)
+              and (:repository = '' or repository in fitting_repository)
+              and (:branch = '' or branch in (select value from json_each(iif(:branch glob '[[]"*' and json_valid(:branch), :branch, json_array(:branch)))))
               and (:client = '' or client in (select value from json_each(iif(:client glob '[[]"*' and json_valid(:client), :client, json_array(:client)))))
               and (:host = '' or host in (select value from json_each(iif(:host glob '[[]"*' and json_valid(:host), :host, json_array(:host)))))
           ),
@@ -788,7 +854,7 @@ databases:
           (coalesce(cost, 0) + min(coalesce(ms, 0), 600000) / 600000.0)) as weight, max(-- Dollars and time on one scale: ten minutes weigh as a dollar, and no one wait weighs more.
           (coalesce(cost, 0) + min(coalesce(ms, 0), 600000) / 600000.0)), session, task, step
             -- A miss with no known reason leaves nothing to change.
-            from findings where (:session || :project || :client || :host || :since || :until = '' or (session, task) in chosen) and (subject is not null or kind <> 'cache_broken')
+            from findings where (:session || :project || :repository || :branch || :client || :host || :since || :until = '' or (session, task) in chosen) and (subject is not null or kind <> 'cache_broken')
             group by kind, about
           )
           select kind, title, about as subject, times, tasks, round(total_cost, 4) as cost, total_ms as ms,
@@ -811,6 +877,8 @@ databases:
         - project
         - since
         - until
+        - repository
+        - branch
         - client
         - host
         - limit
@@ -842,7 +910,7 @@ databases:
             from (select *, rank() over (partition by whole order by distance) as place from matches)
             where place = 1
           ),
-          known_projects (path) as (select distinct project from tasks),
+          every_project (path) as (select distinct project from tasks),
           -- A name stands for the project with that path; else for those whose path ends in those folders;
           -- else for those whose path holds it.
           project_fits (name, path, distance) as (
@@ -853,17 +921,37 @@ databases:
             from (
               select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
               from json_each(iif(:project glob '[[]"*' and json_valid(:project), :project, json_array(:project)))
-            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from known_projects)
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_project)
           ),
-          projects (path) as (
+          fitting_project (path) as (
             select path
             from (select *, min(distance) over (partition by name) as nearest from project_fits)
+            where distance = nearest
+          ),
+          every_repository (path) as (select distinct repository from tasks),
+          -- A name stands for the repository with that path; else for those whose path ends in those folders;
+          -- else for those whose path holds it.
+          repository_fits (name, path, distance) as (
+            select name, path, case
+              when plain = rtrim(name, '/') then 0
+              when substr(plain, -length(ending)) = ending then 1
+              when instr(plain, name) then 2 end
+            from (
+              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
+              from json_each(iif(:repository glob '[[]"*' and json_valid(:repository), :repository, json_array(:repository)))
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_repository)
+          ),
+          fitting_repository (path) as (
+            select path
+            from (select *, min(distance) over (partition by name) as nearest from repository_fits)
             where distance = nearest
           ),
           at_any_time (session, task, at) as (
             select session, task, at from tasks
             where (:session = '' or session in (select root from named))
-              and (:project = '' or project in projects)
+              and (:project = '' or project in fitting_project)
+              and (:repository = '' or repository in fitting_repository)
+              and (:branch = '' or branch in (select value from json_each(iif(:branch glob '[[]"*' and json_valid(:branch), :branch, json_array(:branch)))))
               and (:client = '' or client in (select value from json_each(iif(:client glob '[[]"*' and json_valid(:client), :client, json_array(:client)))))
               and (:host = '' or host in (select value from json_each(iif(:host glob '[[]"*' and json_valid(:host), :host, json_array(:host)))))
           ),
@@ -874,7 +962,7 @@ databases:
           largest as (
             select *, -- Dollars and time on one scale: ten minutes weigh as a dollar, and no one wait weighs more.
           (coalesce(cost, 0) + min(coalesce(ms, 0), 600000) / 600000.0) as weight from findings
-            where (:session || :project || :client || :host || :since || :until = '' or (session, task) in chosen) and :kind in ('', kind) and (:subject = '' or subject = :subject)
+            where (:session || :project || :repository || :branch || :client || :host || :since || :until = '' or (session, task) in chosen) and :kind in ('', kind) and (:subject = '' or subject = :subject)
             order by weight desc, at desc, step limit coalesce(nullif(cast(:limit as integer), 0), 100)
           )
           select session, subagent, task, step as step_id, largest.at, kind, title, subject, detail,
@@ -891,6 +979,8 @@ databases:
         - project
         - since
         - until
+        - repository
+        - branch
         - client
         - host
         sql: |-
@@ -921,7 +1011,7 @@ databases:
             from (select *, rank() over (partition by whole order by distance) as place from matches)
             where place = 1
           ),
-          known_projects (path) as (select distinct project from tasks),
+          every_project (path) as (select distinct project from tasks),
           -- A name stands for the project with that path; else for those whose path ends in those folders;
           -- else for those whose path holds it.
           project_fits (name, path, distance) as (
@@ -932,17 +1022,37 @@ databases:
             from (
               select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
               from json_each(iif(:project glob '[[]"*' and json_valid(:project), :project, json_array(:project)))
-            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from known_projects)
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_project)
           ),
-          projects (path) as (
+          fitting_project (path) as (
             select path
             from (select *, min(distance) over (partition by name) as nearest from project_fits)
+            where distance = nearest
+          ),
+          every_repository (path) as (select distinct repository from tasks),
+          -- A name stands for the repository with that path; else for those whose path ends in those folders;
+          -- else for those whose path holds it.
+          repository_fits (name, path, distance) as (
+            select name, path, case
+              when plain = rtrim(name, '/') then 0
+              when substr(plain, -length(ending)) = ending then 1
+              when instr(plain, name) then 2 end
+            from (
+              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
+              from json_each(iif(:repository glob '[[]"*' and json_valid(:repository), :repository, json_array(:repository)))
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_repository)
+          ),
+          fitting_repository (path) as (
+            select path
+            from (select *, min(distance) over (partition by name) as nearest from repository_fits)
             where distance = nearest
           ),
           at_any_time (session, task, at) as (
             select session, task, at from tasks
             where (:session = '' or session in (select root from named))
-              and (:project = '' or project in projects)
+              and (:project = '' or project in fitting_project)
+              and (:repository = '' or repository in fitting_repository)
+              and (:branch = '' or branch in (select value from json_each(iif(:branch glob '[[]"*' and json_valid(:branch), :branch, json_array(:branch)))))
               and (:client = '' or client in (select value from json_each(iif(:client glob '[[]"*' and json_valid(:client), :client, json_array(:client)))))
               and (:host = '' or host in (select value from json_each(iif(:host glob '[[]"*' and json_valid(:host), :host, json_array(:host)))))
           ),
@@ -952,7 +1062,7 @@ databases:
           ),
           totals as (
             select cause, sum(cost) as cost, sum(iif(subagent is null, 0, cost)) as below
-            from costs where (:session || :project || :client || :host || :since || :until = '' or (session, task) in chosen) group by cause
+            from costs where (:session || :project || :repository || :branch || :client || :host || :since || :until = '' or (session, task) in chosen) group by cause
           )
           select cause, title, round(cost, 4) as cost, round(100 * cost / sum(cost) over (), 1) as percent,
             round(below, 4) as subagent_cost, meaning
@@ -967,6 +1077,8 @@ databases:
         - project
         - since
         - until
+        - repository
+        - branch
         - client
         - host
         - limit
@@ -998,7 +1110,7 @@ databases:
             from (select *, rank() over (partition by whole order by distance) as place from matches)
             where place = 1
           ),
-          known_projects (path) as (select distinct project from tasks),
+          every_project (path) as (select distinct project from tasks),
           -- A name stands for the project with that path; else for those whose path ends in those folders;
           -- else for those whose path holds it.
           project_fits (name, path, distance) as (
@@ -1009,17 +1121,37 @@ databases:
             from (
               select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
               from json_each(iif(:project glob '[[]"*' and json_valid(:project), :project, json_array(:project)))
-            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from known_projects)
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_project)
           ),
-          projects (path) as (
+          fitting_project (path) as (
             select path
             from (select *, min(distance) over (partition by name) as nearest from project_fits)
+            where distance = nearest
+          ),
+          every_repository (path) as (select distinct repository from tasks),
+          -- A name stands for the repository with that path; else for those whose path ends in those folders;
+          -- else for those whose path holds it.
+          repository_fits (name, path, distance) as (
+            select name, path, case
+              when plain = rtrim(name, '/') then 0
+              when substr(plain, -length(ending)) = ending then 1
+              when instr(plain, name) then 2 end
+            from (
+              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
+              from json_each(iif(:repository glob '[[]"*' and json_valid(:repository), :repository, json_array(:repository)))
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_repository)
+          ),
+          fitting_repository (path) as (
+            select path
+            from (select *, min(distance) over (partition by name) as nearest from repository_fits)
             where distance = nearest
           ),
           at_any_time (session, task, at) as (
             select session, task, at from tasks
             where (:session = '' or session in (select root from named))
-              and (:project = '' or project in projects)
+              and (:project = '' or project in fitting_project)
+              and (:repository = '' or repository in fitting_repository)
+              and (:branch = '' or branch in (select value from json_each(iif(:branch glob '[[]"*' and json_valid(:branch), :branch, json_array(:branch)))))
               and (:client = '' or client in (select value from json_each(iif(:client glob '[[]"*' and json_valid(:client), :client, json_array(:client)))))
               and (:host = '' or host in (select value from json_each(iif(:host glob '[[]"*' and json_valid(:host), :host, json_array(:host)))))
           ),
@@ -1030,7 +1162,7 @@ databases:
           results as (
             select name, coalesce(target, substr(detail, 1, 120)) as subject, count(*) as calls,
               sum(added_tokens) as tokens, sum(carried_cost) as cost, max(carried_cost), session, task, id
-            from steps where added_tokens >= 2000 and (:session || :project || :client || :host || :since || :until = '' or (session, task) in chosen) group by name, subject
+            from steps where added_tokens >= 2000 and (:session || :project || :repository || :branch || :client || :host || :since || :until = '' or (session, task) in chosen) group by name, subject
           )
           select name, subject, calls, tokens as added_tokens, round(cost, 4) as cost, session, task,
             id as step_id
@@ -1046,6 +1178,8 @@ databases:
         - project
         - since
         - until
+        - repository
+        - branch
         - client
         - host
         - limit
@@ -1077,7 +1211,7 @@ databases:
             from (select *, rank() over (partition by whole order by distance) as place from matches)
             where place = 1
           ),
-          known_projects (path) as (select distinct project from tasks),
+          every_project (path) as (select distinct project from tasks),
           -- A name stands for the project with that path; else for those whose path ends in those folders;
           -- else for those whose path holds it.
           project_fits (name, path, distance) as (
@@ -1088,17 +1222,37 @@ databases:
             from (
               select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
               from json_each(iif(:project glob '[[]"*' and json_valid(:project), :project, json_array(:project)))
-            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from known_projects)
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_project)
           ),
-          projects (path) as (
+          fitting_project (path) as (
             select path
             from (select *, min(distance) over (partition by name) as nearest from project_fits)
+            where distance = nearest
+          ),
+          every_repository (path) as (select distinct repository from tasks),
+          -- A name stands for the repository with that path; else for those whose path ends in those folders;
+          -- else for those whose path holds it.
+          repository_fits (name, path, distance) as (
+            select name, path, case
+              when plain = rtrim(name, '/') then 0
+              when substr(plain, -length(ending)) = ending then 1
+              when instr(plain, name) then 2 end
+            from (
+              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
+              from json_each(iif(:repository glob '[[]"*' and json_valid(:repository), :repository, json_array(:repository)))
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_repository)
+          ),
+          fitting_repository (path) as (
+            select path
+            from (select *, min(distance) over (partition by name) as nearest from repository_fits)
             where distance = nearest
           ),
           at_any_time (session, task, at) as (
             select session, task, at from tasks
             where (:session = '' or session in (select root from named))
-              and (:project = '' or project in projects)
+              and (:project = '' or project in fitting_project)
+              and (:repository = '' or repository in fitting_repository)
+              and (:branch = '' or branch in (select value from json_each(iif(:branch glob '[[]"*' and json_valid(:branch), :branch, json_array(:branch)))))
               and (:client = '' or client in (select value from json_each(iif(:client glob '[[]"*' and json_valid(:client), :client, json_array(:client)))))
               and (:host = '' or host in (select value from json_each(iif(:host glob '[[]"*' and json_valid(:host), :host, json_array(:host)))))
           ),
@@ -1110,7 +1264,7 @@ databases:
             cast(round(avg(tokens) filter (where subagent is null)) as integer) as mean_tokens,
             max(tokens) as most_tokens, round(sum(costs.cost), 4) as cost
           from costs join tasks using (session, task)
-          where cause = 'base' and (:session || :project || :client || :host || :since || :until = '' or (session, task) in chosen)
+          where cause = 'base' and (:session || :project || :repository || :branch || :client || :host || :since || :until = '' or (session, task) in chosen)
           group by project, client order by sum(costs.cost) desc, project, client limit coalesce(nullif(cast(:limit as integer), 0), 100)
       approval_waits:
         title: Approval waits by rule
@@ -1123,6 +1277,8 @@ databases:
         - project
         - since
         - until
+        - repository
+        - branch
         - client
         - host
         - limit
@@ -1154,7 +1310,7 @@ databases:
             from (select *, rank() over (partition by whole order by distance) as place from matches)
             where place = 1
           ),
-          known_projects (path) as (select distinct project from tasks),
+          every_project (path) as (select distinct project from tasks),
           -- A name stands for the project with that path; else for those whose path ends in those folders;
           -- else for those whose path holds it.
           project_fits (name, path, distance) as (
@@ -1165,17 +1321,37 @@ databases:
             from (
               select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
               from json_each(iif(:project glob '[[]"*' and json_valid(:project), :project, json_array(:project)))
-            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from known_projects)
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_project)
           ),
-          projects (path) as (
+          fitting_project (path) as (
             select path
             from (select *, min(distance) over (partition by name) as nearest from project_fits)
+            where distance = nearest
+          ),
+          every_repository (path) as (select distinct repository from tasks),
+          -- A name stands for the repository with that path; else for those whose path ends in those folders;
+          -- else for those whose path holds it.
+          repository_fits (name, path, distance) as (
+            select name, path, case
+              when plain = rtrim(name, '/') then 0
+              when substr(plain, -length(ending)) = ending then 1
+              when instr(plain, name) then 2 end
+            from (
+              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
+              from json_each(iif(:repository glob '[[]"*' and json_valid(:repository), :repository, json_array(:repository)))
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_repository)
+          ),
+          fitting_repository (path) as (
+            select path
+            from (select *, min(distance) over (partition by name) as nearest from repository_fits)
             where distance = nearest
           ),
           at_any_time (session, task, at) as (
             select session, task, at from tasks
             where (:session = '' or session in (select root from named))
-              and (:project = '' or project in projects)
+              and (:project = '' or project in fitting_project)
+              and (:repository = '' or repository in fitting_repository)
+              and (:branch = '' or branch in (select value from json_each(iif(:branch glob '[[]"*' and json_valid(:branch), :branch, json_array(:branch)))))
               and (:client = '' or client in (select value from json_each(iif(:client glob '[[]"*' and json_valid(:client), :client, json_array(:client)))))
               and (:host = '' or host in (select value from json_each(iif(:host glob '[[]"*' and json_valid(:host), :host, json_array(:host)))))
           ),
@@ -1187,7 +1363,7 @@ databases:
             select rule, group_concat(distinct name) as tools, count(*) as waits,
               sum(is_probable) as probable_waits, sum(min(ms, 600000)) as counted_ms, sum(ms) as total_ms,
               max(ms) as longest_ms, session, task, step
-            from (select * from approvals where (:session || :project || :client || :host || :since || :until = '' or (session, task) in chosen) order by name)
+            from (select * from approvals where (:session || :project || :repository || :branch || :client || :host || :since || :until = '' or (session, task) in chosen) order by name)
             group by rule, iif(rule is null, name, null)
           )
           select rule, tools, waits, probable_waits, counted_ms, total_ms as ms, longest_ms, session, task,
@@ -1207,6 +1383,8 @@ databases:
         - project
         - since
         - until
+        - repository
+        - branch
         - client
         - host
         - offsets
@@ -1238,7 +1416,7 @@ databases:
             from (select *, rank() over (partition by whole order by distance) as place from matches)
             where place = 1
           ),
-          known_projects (path) as (select distinct project from tasks),
+          every_project (path) as (select distinct project from tasks),
           -- A name stands for the project with that path; else for those whose path ends in those folders;
           -- else for those whose path holds it.
           project_fits (name, path, distance) as (
@@ -1249,17 +1427,37 @@ databases:
             from (
               select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
               from json_each(iif(:project glob '[[]"*' and json_valid(:project), :project, json_array(:project)))
-            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from known_projects)
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_project)
           ),
-          projects (path) as (
+          fitting_project (path) as (
             select path
             from (select *, min(distance) over (partition by name) as nearest from project_fits)
+            where distance = nearest
+          ),
+          every_repository (path) as (select distinct repository from tasks),
+          -- A name stands for the repository with that path; else for those whose path ends in those folders;
+          -- else for those whose path holds it.
+          repository_fits (name, path, distance) as (
+            select name, path, case
+              when plain = rtrim(name, '/') then 0
+              when substr(plain, -length(ending)) = ending then 1
+              when instr(plain, name) then 2 end
+            from (
+              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
+              from json_each(iif(:repository glob '[[]"*' and json_valid(:repository), :repository, json_array(:repository)))
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_repository)
+          ),
+          fitting_repository (path) as (
+            select path
+            from (select *, min(distance) over (partition by name) as nearest from repository_fits)
             where distance = nearest
           ),
           at_any_time (session, task, at) as (
             select session, task, at from tasks
             where (:session = '' or session in (select root from named))
-              and (:project = '' or project in projects)
+              and (:project = '' or project in fitting_project)
+              and (:repository = '' or repository in fitting_repository)
+              and (:branch = '' or branch in (select value from json_each(iif(:branch glob '[[]"*' and json_valid(:branch), :branch, json_array(:branch)))))
               and (:client = '' or client in (select value from json_each(iif(:client glob '[[]"*' and json_valid(:client), :client, json_array(:client)))))
               and (:host = '' or host in (select value from json_each(iif(:host glob '[[]"*' and json_valid(:host), :host, json_array(:host)))))
           ),
@@ -1287,7 +1485,7 @@ databases:
             ), '+0 minutes')), '-6 days', 'weekday 1')
               end as name,
               at, cost, ms - waiting_ms as active_ms, failed_calls, corrections
-            from tasks left join loads using (session, task) where (:session || :project || :client || :host || :since || :until = '' or (session, task) in chosen)
+            from tasks left join loads using (session, task) where (:session || :project || :repository || :branch || :client || :host || :since || :until = '' or (session, task) in chosen)
           ),
           -- Each value that a figure takes, with how many tasks have it and how many have less.
           tallies as (
@@ -1310,7 +1508,9 @@ databases:
             group by 1, 2
           ),
           sizes as (
-            select name, count(*) as tasks, min(at) as first_at, max(at) as last_at from grouped group by name
+            select name, count(*) as tasks, min(at) as first_at, max(at) as last_at,
+              round(avg(failed_calls), 2) as failures_mean, round(avg(corrections), 2) as corrections_mean
+            from grouped group by name
           )
           select coalesce(sizes.name, 'unknown') as name, tasks, tasks < 10 as is_small,
             round(max(iif(figure = 'cost1', value, null)), 4) as cost_q1,
@@ -1325,7 +1525,7 @@ databases:
             max(iif(figure = 'corrections1', value, null)) as corrections_q1,
             max(iif(figure = 'corrections2', value, null)) as corrections_median,
             max(iif(figure = 'corrections3', value, null)) as corrections_q3,
-            first_at, last_at
+            first_at, last_at, failures_mean, corrections_mean
           from sizes left join quartiles on quartiles.name is sizes.name
           group by sizes.name order by first_at, sizes.name
       costliest_tasks:
@@ -1339,6 +1539,8 @@ databases:
         - project
         - since
         - until
+        - repository
+        - branch
         - client
         - host
         - limit
@@ -1370,7 +1572,7 @@ databases:
             from (select *, rank() over (partition by whole order by distance) as place from matches)
             where place = 1
           ),
-          known_projects (path) as (select distinct project from tasks),
+          every_project (path) as (select distinct project from tasks),
           -- A name stands for the project with that path; else for those whose path ends in those folders;
           -- else for those whose path holds it.
           project_fits (name, path, distance) as (
@@ -1381,17 +1583,37 @@ databases:
             from (
               select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
               from json_each(iif(:project glob '[[]"*' and json_valid(:project), :project, json_array(:project)))
-            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from known_projects)
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_project)
           ),
-          projects (path) as (
+          fitting_project (path) as (
             select path
             from (select *, min(distance) over (partition by name) as nearest from project_fits)
+            where distance = nearest
+          ),
+          every_repository (path) as (select distinct repository from tasks),
+          -- A name stands for the repository with that path; else for those whose path ends in those folders;
+          -- else for those whose path holds it.
+          repository_fits (name, path, distance) as (
+            select name, path, case
+              when plain = rtrim(name, '/') then 0
+              when substr(plain, -length(ending)) = ending then 1
+              when instr(plain, name) then 2 end
+            from (
+              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
+              from json_each(iif(:repository glob '[[]"*' and json_valid(:repository), :repository, json_array(:repository)))
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_repository)
+          ),
+          fitting_repository (path) as (
+            select path
+            from (select *, min(distance) over (partition by name) as nearest from repository_fits)
             where distance = nearest
           ),
           at_any_time (session, task, at) as (
             select session, task, at from tasks
             where (:session = '' or session in (select root from named))
-              and (:project = '' or project in projects)
+              and (:project = '' or project in fitting_project)
+              and (:repository = '' or repository in fitting_repository)
+              and (:branch = '' or branch in (select value from json_each(iif(:branch glob '[[]"*' and json_valid(:branch), :branch, json_array(:branch)))))
               and (:client = '' or client in (select value from json_each(iif(:client glob '[[]"*' and json_valid(:client), :client, json_array(:client)))))
               and (:host = '' or host in (select value from json_each(iif(:host glob '[[]"*' and json_valid(:host), :host, json_array(:host)))))
           ),
@@ -1402,7 +1624,7 @@ databases:
           select session, task, at, round(cost, 4) as cost, cost_is_floor, ms, calls, subagents,
             input_tokens, cache_read_tokens, cache_write_tokens, output_tokens, output_is_floor,
             client, project, substr(prompt, 1, 200) as prompt
-          from tasks where (:session || :project || :client || :host || :since || :until = '' or (session, task) in chosen)
+          from tasks where (:session || :project || :repository || :branch || :client || :host || :since || :until = '' or (session, task) in chosen)
           order by tasks.cost desc, output_tokens desc, at desc limit coalesce(nullif(cast(:limit as integer), 0), 100)
       slowest_steps:
         title: Slowest steps
@@ -1414,6 +1636,8 @@ databases:
         - project
         - since
         - until
+        - repository
+        - branch
         - client
         - host
         - limit
@@ -1445,7 +1669,7 @@ databases:
             from (select *, rank() over (partition by whole order by distance) as place from matches)
             where place = 1
           ),
-          known_projects (path) as (select distinct project from tasks),
+          every_project (path) as (select distinct project from tasks),
           -- A name stands for the project with that path; else for those whose path ends in those folders;
           -- else for those whose path holds it.
           project_fits (name, path, distance) as (
@@ -1456,17 +1680,37 @@ databases:
             from (
               select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
               from json_each(iif(:project glob '[[]"*' and json_valid(:project), :project, json_array(:project)))
-            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from known_projects)
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_project)
           ),
-          projects (path) as (
+          fitting_project (path) as (
             select path
             from (select *, min(distance) over (partition by name) as nearest from project_fits)
+            where distance = nearest
+          ),
+          every_repository (path) as (select distinct repository from tasks),
+          -- A name stands for the repository with that path; else for those whose path ends in those folders;
+          -- else for those whose path holds it.
+          repository_fits (name, path, distance) as (
+            select name, path, case
+              when plain = rtrim(name, '/') then 0
+              when substr(plain, -length(ending)) = ending then 1
+              when instr(plain, name) then 2 end
+            from (
+              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
+              from json_each(iif(:repository glob '[[]"*' and json_valid(:repository), :repository, json_array(:repository)))
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_repository)
+          ),
+          fitting_repository (path) as (
+            select path
+            from (select *, min(distance) over (partition by name) as nearest from repository_fits)
             where distance = nearest
           ),
           at_any_time (session, task, at) as (
             select session, task, at from tasks
             where (:session = '' or session in (select root from named))
-              and (:project = '' or project in projects)
+              and (:project = '' or project in fitting_project)
+              and (:repository = '' or repository in fitting_repository)
+              and (:branch = '' or branch in (select value from json_each(iif(:branch glob '[[]"*' and json_valid(:branch), :branch, json_array(:branch)))))
               and (:client = '' or client in (select value from json_each(iif(:client glob '[[]"*' and json_valid(:client), :client, json_array(:client)))))
               and (:host = '' or host in (select value from json_each(iif(:host glob '[[]"*' and json_valid(:host), :host, json_array(:host)))))
           ),
@@ -1476,7 +1720,7 @@ databases:
           )
           select session, subagent, task, id as step_id, at, ms - coalesce(approval_ms, 0) as ms, name,
             outcome, substr(coalesce(detail, target), 1, 200) as detail, approval_ms
-          from steps where step = 'tool' and ms is not null and helper is null and (:session || :project || :client || :host || :since || :until = '' or (session, task) in chosen)
+          from steps where step = 'tool' and ms is not null and helper is null and (:session || :project || :repository || :branch || :client || :host || :since || :until = '' or (session, task) in chosen)
           order by 6 desc, id limit coalesce(nullif(cast(:limit as integer), 0), 100)
       failures_by_tool:
         title: Failures by tool
@@ -1488,6 +1732,8 @@ databases:
         - project
         - since
         - until
+        - repository
+        - branch
         - client
         - host
         sql: |-
@@ -1518,7 +1764,7 @@ databases:
             from (select *, rank() over (partition by whole order by distance) as place from matches)
             where place = 1
           ),
-          known_projects (path) as (select distinct project from tasks),
+          every_project (path) as (select distinct project from tasks),
           -- A name stands for the project with that path; else for those whose path ends in those folders;
           -- else for those whose path holds it.
           project_fits (name, path, distance) as (
@@ -1529,17 +1775,37 @@ databases:
             from (
               select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
               from json_each(iif(:project glob '[[]"*' and json_valid(:project), :project, json_array(:project)))
-            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from known_projects)
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_project)
           ),
-          projects (path) as (
+          fitting_project (path) as (
             select path
             from (select *, min(distance) over (partition by name) as nearest from project_fits)
+            where distance = nearest
+          ),
+          every_repository (path) as (select distinct repository from tasks),
+          -- A name stands for the repository with that path; else for those whose path ends in those folders;
+          -- else for those whose path holds it.
+          repository_fits (name, path, distance) as (
+            select name, path, case
+              when plain = rtrim(name, '/') then 0
+              when substr(plain, -length(ending)) = ending then 1
+              when instr(plain, name) then 2 end
+            from (
+              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
+              from json_each(iif(:repository glob '[[]"*' and json_valid(:repository), :repository, json_array(:repository)))
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_repository)
+          ),
+          fitting_repository (path) as (
+            select path
+            from (select *, min(distance) over (partition by name) as nearest from repository_fits)
             where distance = nearest
           ),
           at_any_time (session, task, at) as (
             select session, task, at from tasks
             where (:session = '' or session in (select root from named))
-              and (:project = '' or project in projects)
+              and (:project = '' or project in fitting_project)
+              and (:repository = '' or repository in fitting_repository)
+              and (:branch = '' or branch in (select value from json_each(iif(:branch glob '[[]"*' and json_valid(:branch), :branch, json_array(:branch)))))
               and (:client = '' or client in (select value from json_each(iif(:client glob '[[]"*' and json_valid(:client), :client, json_array(:client)))))
               and (:host = '' or host in (select value from json_each(iif(:host glob '[[]"*' and json_valid(:host), :host, json_array(:host)))))
           ),
@@ -1549,11 +1815,11 @@ databases:
           ),
           counts (name, calls, failed, refused, unfinished, ms, invalid) as (
             select name, calls, failed_calls, refused_calls, unfinished_calls, ms, invalid_calls
-            from tool_totals where :since || :until = ''
-              and (:session || :project || :client || :host || :since || :until = '' or session in (select session from chosen))
+            from tool_totals where :since || :until || :branch = ''
+              and (:session || :project || :repository || :branch || :client || :host || :since || :until = '' or session in (select session from chosen))
             union all
             select name, 1, outcome is 'failed', outcome is 'refused', ended is null, ms, code is 'host'
-            from chosen cross join steps using (session, task) where :since || :until <> '' and step = 'tool'
+            from chosen cross join steps using (session, task) where :since || :until || :branch <> '' and step = 'tool'
           )
           select name, sum(calls) as calls, sum(failed) as failed_calls, sum(refused) as refused_calls,
             sum(unfinished) as unfinished_calls,
@@ -1570,6 +1836,8 @@ databases:
         - project
         - since
         - until
+        - repository
+        - branch
         - client
         - host
         sql: |-
@@ -1600,7 +1868,7 @@ databases:
             from (select *, rank() over (partition by whole order by distance) as place from matches)
             where place = 1
           ),
-          known_projects (path) as (select distinct project from tasks),
+          every_project (path) as (select distinct project from tasks),
           -- A name stands for the project with that path; else for those whose path ends in those folders;
           -- else for those whose path holds it.
           project_fits (name, path, distance) as (
@@ -1611,17 +1879,37 @@ databases:
             from (
               select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
               from json_each(iif(:project glob '[[]"*' and json_valid(:project), :project, json_array(:project)))
-            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from known_projects)
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_project)
           ),
-          projects (path) as (
+          fitting_project (path) as (
             select path
             from (select *, min(distance) over (partition by name) as nearest from project_fits)
+            where distance = nearest
+          ),
+          every_repository (path) as (select distinct repository from tasks),
+          -- A name stands for the repository with that path; else for those whose path ends in those folders;
+          -- else for those whose path holds it.
+          repository_fits (name, path, distance) as (
+            select name, path, case
+              when plain = rtrim(name, '/') then 0
+              when substr(plain, -length(ending)) = ending then 1
+              when instr(plain, name) then 2 end
+            from (
+              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
+              from json_each(iif(:repository glob '[[]"*' and json_valid(:repository), :repository, json_array(:repository)))
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_repository)
+          ),
+          fitting_repository (path) as (
+            select path
+            from (select *, min(distance) over (partition by name) as nearest from repository_fits)
             where distance = nearest
           ),
           at_any_time (session, task, at) as (
             select session, task, at from tasks
             where (:session = '' or session in (select root from named))
-              and (:project = '' or project in projects)
+              and (:project = '' or project in fitting_project)
+              and (:repository = '' or repository in fitting_repository)
+              and (:branch = '' or branch in (select value from json_each(iif(:branch glob '[[]"*' and json_valid(:branch), :branch, json_array(:branch)))))
               and (:client = '' or client in (select value from json_each(iif(:client glob '[[]"*' and json_valid(:client), :client, json_array(:client)))))
               and (:host = '' or host in (select value from json_each(iif(:host glob '[[]"*' and json_valid(:host), :host, json_array(:host)))))
           ),
@@ -1634,7 +1922,7 @@ databases:
             sum(cache_write_tokens) as cache_write_tokens, sum(output_tokens) as output_tokens,
             max(output_is_floor) as output_is_floor, round(sum(cost), 4) as cost,
             max(cost_is_floor) as cost_is_floor
-          from steps where step = 'agent' and subagent is not null and helper is null and (:session || :project || :client || :host || :since || :until = '' or (session, task) in chosen)
+          from steps where step = 'agent' and subagent is not null and helper is null and (:session || :project || :repository || :branch || :client || :host || :since || :until = '' or (session, task) in chosen)
           group by agent_type order by subagents desc, agent_type
       gates_by_reason:
         title: Gates by reason
@@ -1646,6 +1934,8 @@ databases:
         - project
         - since
         - until
+        - repository
+        - branch
         - client
         - host
         sql: |-
@@ -1676,7 +1966,7 @@ databases:
             from (select *, rank() over (partition by whole order by distance) as place from matches)
             where place = 1
           ),
-          known_projects (path) as (select distinct project from tasks),
+          every_project (path) as (select distinct project from tasks),
           -- A name stands for the project with that path; else for those whose path ends in those folders;
           -- else for those whose path holds it.
           project_fits (name, path, distance) as (
@@ -1687,17 +1977,37 @@ databases:
             from (
               select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
               from json_each(iif(:project glob '[[]"*' and json_valid(:project), :project, json_array(:project)))
-            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from known_projects)
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_project)
           ),
-          projects (path) as (
+          fitting_project (path) as (
             select path
             from (select *, min(distance) over (partition by name) as nearest from project_fits)
+            where distance = nearest
+          ),
+          every_repository (path) as (select distinct repository from tasks),
+          -- A name stands for the repository with that path; else for those whose path ends in those folders;
+          -- else for those whose path holds it.
+          repository_fits (name, path, distance) as (
+            select name, path, case
+              when plain = rtrim(name, '/') then 0
+              when substr(plain, -length(ending)) = ending then 1
+              when instr(plain, name) then 2 end
+            from (
+              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
+              from json_each(iif(:repository glob '[[]"*' and json_valid(:repository), :repository, json_array(:repository)))
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_repository)
+          ),
+          fitting_repository (path) as (
+            select path
+            from (select *, min(distance) over (partition by name) as nearest from repository_fits)
             where distance = nearest
           ),
           at_any_time (session, task, at) as (
             select session, task, at from tasks
             where (:session = '' or session in (select root from named))
-              and (:project = '' or project in projects)
+              and (:project = '' or project in fitting_project)
+              and (:repository = '' or repository in fitting_repository)
+              and (:branch = '' or branch in (select value from json_each(iif(:branch glob '[[]"*' and json_valid(:branch), :branch, json_array(:branch)))))
               and (:client = '' or client in (select value from json_each(iif(:client glob '[[]"*' and json_valid(:client), :client, json_array(:client)))))
               and (:host = '' or host in (select value from json_each(iif(:host glob '[[]"*' and json_valid(:host), :host, json_array(:host)))))
           ),
@@ -1709,7 +2019,7 @@ databases:
             select distinct id, session, coalesce(subagent, session) as agent, step, at, ended, gate,
               iif(outcome = 'ok', 'allow', 'deny') as decision,
               iif(step = 'gate', coalesce(code, detail), substr(error, 1, 200)) as reason
-            from steps where gate is not null and (:session || :project || :client || :host || :since || :until = '' or (session, task) in chosen)
+            from steps where gate is not null and (:session || :project || :repository || :branch || :client || :host || :since || :until = '' or (session, task) in chosen)
           ),
           -- A log's time may be in whole seconds, so a denial is matched to a call by the second.
           during as (
@@ -1739,6 +2049,8 @@ databases:
         - project
         - since
         - until
+        - repository
+        - branch
         - client
         - host
         sql: |-
@@ -1769,7 +2081,7 @@ databases:
             from (select *, rank() over (partition by whole order by distance) as place from matches)
             where place = 1
           ),
-          known_projects (path) as (select distinct project from tasks),
+          every_project (path) as (select distinct project from tasks),
           -- A name stands for the project with that path; else for those whose path ends in those folders;
           -- else for those whose path holds it.
           project_fits (name, path, distance) as (
@@ -1780,17 +2092,37 @@ databases:
             from (
               select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
               from json_each(iif(:project glob '[[]"*' and json_valid(:project), :project, json_array(:project)))
-            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from known_projects)
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_project)
           ),
-          projects (path) as (
+          fitting_project (path) as (
             select path
             from (select *, min(distance) over (partition by name) as nearest from project_fits)
+            where distance = nearest
+          ),
+          every_repository (path) as (select distinct repository from tasks),
+          -- A name stands for the repository with that path; else for those whose path ends in those folders;
+          -- else for those whose path holds it.
+          repository_fits (name, path, distance) as (
+            select name, path, case
+              when plain = rtrim(name, '/') then 0
+              when substr(plain, -length(ending)) = ending then 1
+              when instr(plain, name) then 2 end
+            from (
+              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
+              from json_each(iif(:repository glob '[[]"*' and json_valid(:repository), :repository, json_array(:repository)))
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_repository)
+          ),
+          fitting_repository (path) as (
+            select path
+            from (select *, min(distance) over (partition by name) as nearest from repository_fits)
             where distance = nearest
           ),
           at_any_time (session, task, at) as (
             select session, task, at from tasks
             where (:session = '' or session in (select root from named))
-              and (:project = '' or project in projects)
+              and (:project = '' or project in fitting_project)
+              and (:repository = '' or repository in fitting_repository)
+              and (:branch = '' or branch in (select value from json_each(iif(:branch glob '[[]"*' and json_valid(:branch), :branch, json_array(:branch)))))
               and (:client = '' or client in (select value from json_each(iif(:client glob '[[]"*' and json_valid(:client), :client, json_array(:client)))))
               and (:host = '' or host in (select value from json_each(iif(:host glob '[[]"*' and json_valid(:host), :host, json_array(:host)))))
           ),
@@ -1801,8 +2133,316 @@ databases:
           select name, count(*) as loads, sum(how = 'model') as by_model, sum(how = 'user') as by_user,
             sum(how = 'read') as by_read, sum(how = 'preload') as preloaded,
             count(distinct session) as sessions, max(at) as latest
-          from steps where step = 'skill' and (:session || :project || :client || :host || :since || :until = '' or (session, task) in chosen)
+          from steps where step = 'skill' and (:session || :project || :repository || :branch || :client || :host || :since || :until = '' or (session, task) in chosen)
           group by name order by loads desc, name
+      cost_by_branch:
+        title: Cost by branch
+        description: Tasks and their cost for each branch of each repository, dearest first. Cost is an
+          estimate in US dollars at list prices. Gives 100 rows unless a limit is set.
+        hide_sql: true
+        params:
+        - session
+        - project
+        - since
+        - until
+        - repository
+        - branch
+        - client
+        - host
+        - limit
+        sql: |-
+          with typed (whole, text) as (
+            select trim(value), lower(trim(value)) from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
+          ),
+          bare (whole, text) as (
+            select whole, text from typed
+            union select whole, substr(text, 9) from typed where substr(text, 1, 8) = 'session_'
+          ),
+          spellings (whole, start, subagents_only) as (
+            select whole, text, 0 from bare where text <> ''
+            union all
+            select whole, substr(text, 7), 1 from bare
+            where text <> '' and substr(replace(text, '_', '-'), 1, 6) = substr('agent-', 1, length(text))
+          ),
+          matches (whole, id, root, task, distance) as (
+            select whole, id, root, task, case
+              when id = whole then 0
+              when lower(id) = start or lower(id) = lower(start || '@' || root) then 1
+              else 2 end
+            -- The range holds every casing of the prefix, and lets the index do the work.
+            from spellings cross join sessions on id >= upper(start) and id < start || char(1114111)
+            where lower(substr(id, 1, length(start))) = start and (id <> root or not subagents_only)
+          ),
+          named (id, root, task) as (
+            select distinct id, root, task
+            from (select *, rank() over (partition by whole order by distance) as place from matches)
+            where place = 1
+          ),
+          every_project (path) as (select distinct project from tasks),
+          -- A name stands for the project with that path; else for those whose path ends in those folders;
+          -- else for those whose path holds it.
+          project_fits (name, path, distance) as (
+            select name, path, case
+              when plain = rtrim(name, '/') then 0
+              when substr(plain, -length(ending)) = ending then 1
+              when instr(plain, name) then 2 end
+            from (
+              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
+              from json_each(iif(:project glob '[[]"*' and json_valid(:project), :project, json_array(:project)))
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_project)
+          ),
+          fitting_project (path) as (
+            select path
+            from (select *, min(distance) over (partition by name) as nearest from project_fits)
+            where distance = nearest
+          ),
+          every_repository (path) as (select distinct repository from tasks),
+          -- A name stands for the repository with that path; else for those whose path ends in those folders;
+          -- else for those whose path holds it.
+          repository_fits (name, path, distance) as (
+            select name, path, case
+              when plain = rtrim(name, '/') then 0
+              when substr(plain, -length(ending)) = ending then 1
+              when instr(plain, name) then 2 end
+            from (
+              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
+              from json_each(iif(:repository glob '[[]"*' and json_valid(:repository), :repository, json_array(:repository)))
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_repository)
+          ),
+          fitting_repository (path) as (
+            select path
+            from (select *, min(distance) over (partition by name) as nearest from repository_fits)
+            where distance = nearest
+          ),
+          at_any_time (session, task, at) as (
+            select session, task, at from tasks
+            where (:session = '' or session in (select root from named))
+              and (:project = '' or project in fitting_project)
+              and (:repository = '' or repository in fitting_repository)
+              and (:branch = '' or branch in (select value from json_each(iif(:branch glob '[[]"*' and json_valid(:branch), :branch, json_array(:branch)))))
+              and (:client = '' or client in (select value from json_each(iif(:client glob '[[]"*' and json_valid(:client), :client, json_array(:client)))))
+              and (:host = '' or host in (select value from json_each(iif(:host glob '[[]"*' and json_valid(:host), :host, json_array(:host)))))
+          ),
+          chosen (session, task) as (
+            select session, task from at_any_time
+            where at >= :since and substr(at, 1, length(:until)) <= :until
+          )
+          select branch, repository, count(*) as tasks, count(distinct session) as sessions,
+            round(sum(cost), 4) as cost, max(cost_is_floor) as cost_is_floor,
+            sum(ms - waiting_ms) as active_ms, min(at) as earliest, max(ended) as latest
+          from tasks where (:session || :project || :repository || :branch || :client || :host || :since || :until = '' or (session, task) in chosen)
+          group by repository, branch order by sum(cost) desc, repository, branch limit coalesce(nullif(cast(:limit as integer), 0), 100)
+      cost_by_pull_request:
+        title: Cost by pull request
+        description: The tasks that opened or named a pull request, or ended on its branch, and their
+          cost, dearest first. A task that served several counts in each. The row names the task that
+          opened it, else the first. Gives 100 rows unless a limit is set.
+        hide_sql: true
+        params:
+        - session
+        - project
+        - since
+        - until
+        - repository
+        - branch
+        - client
+        - host
+        - limit
+        sql: |-
+          with typed (whole, text) as (
+            select trim(value), lower(trim(value)) from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
+          ),
+          bare (whole, text) as (
+            select whole, text from typed
+            union select whole, substr(text, 9) from typed where substr(text, 1, 8) = 'session_'
+          ),
+          spellings (whole, start, subagents_only) as (
+            select whole, text, 0 from bare where text <> ''
+            union all
+            select whole, substr(text, 7), 1 from bare
+            where text <> '' and substr(replace(text, '_', '-'), 1, 6) = substr('agent-', 1, length(text))
+          ),
+          matches (whole, id, root, task, distance) as (
+            select whole, id, root, task, case
+              when id = whole then 0
+              when lower(id) = start or lower(id) = lower(start || '@' || root) then 1
+              else 2 end
+            -- The range holds every casing of the prefix, and lets the index do the work.
+            from spellings cross join sessions on id >= upper(start) and id < start || char(1114111)
+            where lower(substr(id, 1, length(start))) = start and (id <> root or not subagents_only)
+          ),
+          named (id, root, task) as (
+            select distinct id, root, task
+            from (select *, rank() over (partition by whole order by distance) as place from matches)
+            where place = 1
+          ),
+          every_project (path) as (select distinct project from tasks),
+          -- A name stands for the project with that path; else for those whose path ends in those folders;
+          -- else for those whose path holds it.
+          project_fits (name, path, distance) as (
+            select name, path, case
+              when plain = rtrim(name, '/') then 0
+              when substr(plain, -length(ending)) = ending then 1
+              when instr(plain, name) then 2 end
+            from (
+              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
+              from json_each(iif(:project glob '[[]"*' and json_valid(:project), :project, json_array(:project)))
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_project)
+          ),
+          fitting_project (path) as (
+            select path
+            from (select *, min(distance) over (partition by name) as nearest from project_fits)
+            where distance = nearest
+          ),
+          every_repository (path) as (select distinct repository from tasks),
+          -- A name stands for the repository with that path; else for those whose path ends in those folders;
+          -- else for those whose path holds it.
+          repository_fits (name, path, distance) as (
+            select name, path, case
+              when plain = rtrim(name, '/') then 0
+              when substr(plain, -length(ending)) = ending then 1
+              when instr(plain, name) then 2 end
+            from (
+              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
+              from json_each(iif(:repository glob '[[]"*' and json_valid(:repository), :repository, json_array(:repository)))
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_repository)
+          ),
+          fitting_repository (path) as (
+            select path
+            from (select *, min(distance) over (partition by name) as nearest from repository_fits)
+            where distance = nearest
+          ),
+          at_any_time (session, task, at) as (
+            select session, task, at from tasks
+            where (:session = '' or session in (select root from named))
+              and (:project = '' or project in fitting_project)
+              and (:repository = '' or repository in fitting_repository)
+              and (:branch = '' or branch in (select value from json_each(iif(:branch glob '[[]"*' and json_valid(:branch), :branch, json_array(:branch)))))
+              and (:client = '' or client in (select value from json_each(iif(:client glob '[[]"*' and json_valid(:client), :client, json_array(:client)))))
+              and (:host = '' or host in (select value from json_each(iif(:host glob '[[]"*' and json_valid(:host), :host, json_array(:host)))))
+          ),
+          chosen (session, task) as (
+            select session, task from at_any_time
+            where at >= :since and substr(at, 1, length(:until)) <= :until
+          ),
+          -- A pull request's tasks are those that opened or named it, and those that ended on its branch.
+          pull_request_branches (url, repository, branch) as (
+            select url, repository, branch from pull_requests join tasks using (session, task)
+            where step is not null and branch not in ('main', 'master', 'develop', 'trunk', 'HEAD')
+          ),
+          pull_request_tasks (url, session, task, at, step, is_linked) as (
+            select url, session, task, at, step, max(is_linked) from (
+              select url, session, task, at, step, 1 as is_linked from pull_requests
+              union all
+              select url, session, task, at, null, 0 from pull_request_branches join tasks using (repository, branch)
+            ) group by url, session, task
+          )
+          select url, count(*) as tasks, count(distinct session) as sessions, round(sum(cost), 4) as cost,
+            sum(cost_is_floor) > 0 as cost_is_floor, sum(ms - waiting_ms) as active_ms, session, task,
+            step as step_id, substr(prompt, 1, 200) as prompt,
+            -- The other columns come from the row that has the min.
+            substr(min((step is null) || served.at), 2) as at
+          from pull_request_tasks as served join tasks using (session, task) where (:session || :project || :repository || :branch || :client || :host || :since || :until = '' or (session, task) in chosen)
+          group by url order by sum(cost) desc, url limit coalesce(nullif(cast(:limit as integer), 0), 100)
+      commits_made:
+        title: Commits
+        description: The commits that agents made, latest first, with the hash where git printed one.
+          Give the start of a hash to find it. Gives 100 rows unless a limit is set.
+        hide_sql: true
+        params:
+        - q
+        - session
+        - project
+        - since
+        - until
+        - repository
+        - branch
+        - client
+        - host
+        - limit
+        sql: |-
+          with typed (whole, text) as (
+            select trim(value), lower(trim(value)) from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
+          ),
+          bare (whole, text) as (
+            select whole, text from typed
+            union select whole, substr(text, 9) from typed where substr(text, 1, 8) = 'session_'
+          ),
+          spellings (whole, start, subagents_only) as (
+            select whole, text, 0 from bare where text <> ''
+            union all
+            select whole, substr(text, 7), 1 from bare
+            where text <> '' and substr(replace(text, '_', '-'), 1, 6) = substr('agent-', 1, length(text))
+          ),
+          matches (whole, id, root, task, distance) as (
+            select whole, id, root, task, case
+              when id = whole then 0
+              when lower(id) = start or lower(id) = lower(start || '@' || root) then 1
+              else 2 end
+            -- The range holds every casing of the prefix, and lets the index do the work.
+            from spellings cross join sessions on id >= upper(start) and id < start || char(1114111)
+            where lower(substr(id, 1, length(start))) = start and (id <> root or not subagents_only)
+          ),
+          named (id, root, task) as (
+            select distinct id, root, task
+            from (select *, rank() over (partition by whole order by distance) as place from matches)
+            where place = 1
+          ),
+          every_project (path) as (select distinct project from tasks),
+          -- A name stands for the project with that path; else for those whose path ends in those folders;
+          -- else for those whose path holds it.
+          project_fits (name, path, distance) as (
+            select name, path, case
+              when plain = rtrim(name, '/') then 0
+              when substr(plain, -length(ending)) = ending then 1
+              when instr(plain, name) then 2 end
+            from (
+              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
+              from json_each(iif(:project glob '[[]"*' and json_valid(:project), :project, json_array(:project)))
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_project)
+          ),
+          fitting_project (path) as (
+            select path
+            from (select *, min(distance) over (partition by name) as nearest from project_fits)
+            where distance = nearest
+          ),
+          every_repository (path) as (select distinct repository from tasks),
+          -- A name stands for the repository with that path; else for those whose path ends in those folders;
+          -- else for those whose path holds it.
+          repository_fits (name, path, distance) as (
+            select name, path, case
+              when plain = rtrim(name, '/') then 0
+              when substr(plain, -length(ending)) = ending then 1
+              when instr(plain, name) then 2 end
+            from (
+              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
+              from json_each(iif(:repository glob '[[]"*' and json_valid(:repository), :repository, json_array(:repository)))
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_repository)
+          ),
+          fitting_repository (path) as (
+            select path
+            from (select *, min(distance) over (partition by name) as nearest from repository_fits)
+            where distance = nearest
+          ),
+          at_any_time (session, task, at) as (
+            select session, task, at from tasks
+            where (:session = '' or session in (select root from named))
+              and (:project = '' or project in fitting_project)
+              and (:repository = '' or repository in fitting_repository)
+              and (:branch = '' or branch in (select value from json_each(iif(:branch glob '[[]"*' and json_valid(:branch), :branch, json_array(:branch)))))
+              and (:client = '' or client in (select value from json_each(iif(:client glob '[[]"*' and json_valid(:client), :client, json_array(:client)))))
+              and (:host = '' or host in (select value from json_each(iif(:host glob '[[]"*' and json_valid(:host), :host, json_array(:host)))))
+          ),
+          chosen (session, task) as (
+            select session, task from at_any_time
+            where at >= :since and substr(at, 1, length(:until)) <= :until
+          )
+          select session, subagent, task, step as step_id, commits.at, hash, repository, branch,
+            (select substr(detail, 1, 200) from steps where id = commits.step) as command,
+            substr(prompt, 1, 200) as prompt
+          from commits join tasks using (session, task)
+          where (:q = '' or instr(hash, lower(:q)) = 1 or instr(lower(:q), hash) = 1) and (:session || :project || :repository || :branch || :client || :host || :since || :until = '' or (session, task) in chosen)
+          order by commits.at desc, step limit coalesce(nullif(cast(:limit as integer), 0), 100)
       git_activity:
         title: Git activity
         description: Commands that name git, latest first. Set a subcommand, such as push, to see only
@@ -1814,6 +2454,8 @@ databases:
         - project
         - since
         - until
+        - repository
+        - branch
         - client
         - host
         - limit
@@ -1845,7 +2487,7 @@ databases:
             from (select *, rank() over (partition by whole order by distance) as place from matches)
             where place = 1
           ),
-          known_projects (path) as (select distinct project from tasks),
+          every_project (path) as (select distinct project from tasks),
           -- A name stands for the project with that path; else for those whose path ends in those folders;
           -- else for those whose path holds it.
           project_fits (name, path, distance) as (
@@ -1856,17 +2498,37 @@ databases:
             from (
               select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
               from json_each(iif(:project glob '[[]"*' and json_valid(:project), :project, json_array(:project)))
-            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from known_projects)
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_project)
           ),
-          projects (path) as (
+          fitting_project (path) as (
             select path
             from (select *, min(distance) over (partition by name) as nearest from project_fits)
+            where distance = nearest
+          ),
+          every_repository (path) as (select distinct repository from tasks),
+          -- A name stands for the repository with that path; else for those whose path ends in those folders;
+          -- else for those whose path holds it.
+          repository_fits (name, path, distance) as (
+            select name, path, case
+              when plain = rtrim(name, '/') then 0
+              when substr(plain, -length(ending)) = ending then 1
+              when instr(plain, name) then 2 end
+            from (
+              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
+              from json_each(iif(:repository glob '[[]"*' and json_valid(:repository), :repository, json_array(:repository)))
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_repository)
+          ),
+          fitting_repository (path) as (
+            select path
+            from (select *, min(distance) over (partition by name) as nearest from repository_fits)
             where distance = nearest
           ),
           at_any_time (session, task, at) as (
             select session, task, at from tasks
             where (:session = '' or session in (select root from named))
-              and (:project = '' or project in projects)
+              and (:project = '' or project in fitting_project)
+              and (:repository = '' or repository in fitting_repository)
+              and (:branch = '' or branch in (select value from json_each(iif(:branch glob '[[]"*' and json_valid(:branch), :branch, json_array(:branch)))))
               and (:client = '' or client in (select value from json_each(iif(:client glob '[[]"*' and json_valid(:client), :client, json_array(:client)))))
               and (:host = '' or host in (select value from json_each(iif(:host glob '[[]"*' and json_valid(:host), :host, json_array(:host)))))
           ),
@@ -1877,20 +2539,24 @@ databases:
           select session, subagent, task, id as step_id, at, git, git_nested, outcome,
             substr(detail, 1, 200) as command
           from steps
-          where (git is not null or git_nested is not null) and (:session || :project || :client || :host || :since || :until = '' or (session, task) in chosen)
+          where (git is not null or git_nested is not null) and (:session || :project || :repository || :branch || :client || :host || :since || :until = '' or (session, task) in chosen)
             and (:subcommand = '' or instr(
               ' ' || coalesce(git, '') || ' ' || coalesce(git_nested, '') || ' ', ' ' || :subcommand || ' '))
           order by at desc, id limit coalesce(nullif(cast(:limit as integer), 0), 100)
-      files_touched:
-        title: Files touched
-        description: The files that file tools named, most often named first. Gives 100 rows unless a
-          limit is set.
+      files_changed:
+        title: Files changed
+        description: The files that edits changed, most tasks first. A path is from the top of its repository,
+          so it is one file in every checkout. Give text to see only the paths that hold it. Gives 100
+          rows unless a limit is set.
         hide_sql: true
         params:
+        - q
         - session
         - project
         - since
         - until
+        - repository
+        - branch
         - client
         - host
         - limit
@@ -1922,7 +2588,7 @@ databases:
             from (select *, rank() over (partition by whole order by distance) as place from matches)
             where place = 1
           ),
-          known_projects (path) as (select distinct project from tasks),
+          every_project (path) as (select distinct project from tasks),
           -- A name stands for the project with that path; else for those whose path ends in those folders;
           -- else for those whose path holds it.
           project_fits (name, path, distance) as (
@@ -1933,17 +2599,230 @@ databases:
             from (
               select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
               from json_each(iif(:project glob '[[]"*' and json_valid(:project), :project, json_array(:project)))
-            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from known_projects)
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_project)
           ),
-          projects (path) as (
+          fitting_project (path) as (
             select path
             from (select *, min(distance) over (partition by name) as nearest from project_fits)
+            where distance = nearest
+          ),
+          every_repository (path) as (select distinct repository from tasks),
+          -- A name stands for the repository with that path; else for those whose path ends in those folders;
+          -- else for those whose path holds it.
+          repository_fits (name, path, distance) as (
+            select name, path, case
+              when plain = rtrim(name, '/') then 0
+              when substr(plain, -length(ending)) = ending then 1
+              when instr(plain, name) then 2 end
+            from (
+              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
+              from json_each(iif(:repository glob '[[]"*' and json_valid(:repository), :repository, json_array(:repository)))
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_repository)
+          ),
+          fitting_repository (path) as (
+            select path
+            from (select *, min(distance) over (partition by name) as nearest from repository_fits)
             where distance = nearest
           ),
           at_any_time (session, task, at) as (
             select session, task, at from tasks
             where (:session = '' or session in (select root from named))
-              and (:project = '' or project in projects)
+              and (:project = '' or project in fitting_project)
+              and (:repository = '' or repository in fitting_repository)
+              and (:branch = '' or branch in (select value from json_each(iif(:branch glob '[[]"*' and json_valid(:branch), :branch, json_array(:branch)))))
+              and (:client = '' or client in (select value from json_each(iif(:client glob '[[]"*' and json_valid(:client), :client, json_array(:client)))))
+              and (:host = '' or host in (select value from json_each(iif(:host glob '[[]"*' and json_valid(:host), :host, json_array(:host)))))
+          ),
+          chosen (session, task) as (
+            select session, task from at_any_time
+            where at >= :since and substr(at, 1, length(:until)) <= :until
+          )
+          select path, repository, count(distinct session || ' ' || task) as tasks, count(*) as edits,
+            max(changes.at) as latest
+          from changes join tasks using (session, task) where instr(lower(path), lower(:q)) and (:session || :project || :repository || :branch || :client || :host || :since || :until = '' or (session, task) in chosen)
+          group by repository, path order by tasks desc, edits desc, path limit coalesce(nullif(cast(:limit as integer), 0), 100)
+      file_history:
+        title: History of a file
+        description: Each edit to a path, as "Files changed" gives it, latest first. With no path, to
+          any file. Gives 100 rows unless a limit is set.
+        hide_sql: true
+        params:
+        - path
+        - session
+        - project
+        - since
+        - until
+        - repository
+        - branch
+        - client
+        - host
+        - limit
+        sql: |-
+          with typed (whole, text) as (
+            select trim(value), lower(trim(value)) from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
+          ),
+          bare (whole, text) as (
+            select whole, text from typed
+            union select whole, substr(text, 9) from typed where substr(text, 1, 8) = 'session_'
+          ),
+          spellings (whole, start, subagents_only) as (
+            select whole, text, 0 from bare where text <> ''
+            union all
+            select whole, substr(text, 7), 1 from bare
+            where text <> '' and substr(replace(text, '_', '-'), 1, 6) = substr('agent-', 1, length(text))
+          ),
+          matches (whole, id, root, task, distance) as (
+            select whole, id, root, task, case
+              when id = whole then 0
+              when lower(id) = start or lower(id) = lower(start || '@' || root) then 1
+              else 2 end
+            -- The range holds every casing of the prefix, and lets the index do the work.
+            from spellings cross join sessions on id >= upper(start) and id < start || char(1114111)
+            where lower(substr(id, 1, length(start))) = start and (id <> root or not subagents_only)
+          ),
+          named (id, root, task) as (
+            select distinct id, root, task
+            from (select *, rank() over (partition by whole order by distance) as place from matches)
+            where place = 1
+          ),
+          every_project (path) as (select distinct project from tasks),
+          -- A name stands for the project with that path; else for those whose path ends in those folders;
+          -- else for those whose path holds it.
+          project_fits (name, path, distance) as (
+            select name, path, case
+              when plain = rtrim(name, '/') then 0
+              when substr(plain, -length(ending)) = ending then 1
+              when instr(plain, name) then 2 end
+            from (
+              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
+              from json_each(iif(:project glob '[[]"*' and json_valid(:project), :project, json_array(:project)))
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_project)
+          ),
+          fitting_project (path) as (
+            select path
+            from (select *, min(distance) over (partition by name) as nearest from project_fits)
+            where distance = nearest
+          ),
+          every_repository (path) as (select distinct repository from tasks),
+          -- A name stands for the repository with that path; else for those whose path ends in those folders;
+          -- else for those whose path holds it.
+          repository_fits (name, path, distance) as (
+            select name, path, case
+              when plain = rtrim(name, '/') then 0
+              when substr(plain, -length(ending)) = ending then 1
+              when instr(plain, name) then 2 end
+            from (
+              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
+              from json_each(iif(:repository glob '[[]"*' and json_valid(:repository), :repository, json_array(:repository)))
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_repository)
+          ),
+          fitting_repository (path) as (
+            select path
+            from (select *, min(distance) over (partition by name) as nearest from repository_fits)
+            where distance = nearest
+          ),
+          at_any_time (session, task, at) as (
+            select session, task, at from tasks
+            where (:session = '' or session in (select root from named))
+              and (:project = '' or project in fitting_project)
+              and (:repository = '' or repository in fitting_repository)
+              and (:branch = '' or branch in (select value from json_each(iif(:branch glob '[[]"*' and json_valid(:branch), :branch, json_array(:branch)))))
+              and (:client = '' or client in (select value from json_each(iif(:client glob '[[]"*' and json_valid(:client), :client, json_array(:client)))))
+              and (:host = '' or host in (select value from json_each(iif(:host glob '[[]"*' and json_valid(:host), :host, json_array(:host)))))
+          ),
+          chosen (session, task) as (
+            select session, task from at_any_time
+            where at >= :since and substr(at, 1, length(:until)) <= :until
+          )
+          select session, subagent, task, step as step_id, changes.at, path, repository, branch,
+            substr(prompt, 1, 200) as prompt
+          from changes join tasks using (session, task) where :path in ('', path) and (:session || :project || :repository || :branch || :client || :host || :since || :until = '' or (session, task) in chosen)
+          order by changes.at desc, step limit coalesce(nullif(cast(:limit as integer), 0), 100)
+      files_touched:
+        title: Files touched
+        description: The files that file tools named, most often named first. Gives 100 rows unless a
+          limit is set.
+        hide_sql: true
+        params:
+        - session
+        - project
+        - since
+        - until
+        - repository
+        - branch
+        - client
+        - host
+        - limit
+        sql: |-
+          with typed (whole, text) as (
+            select trim(value), lower(trim(value)) from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
+          ),
+          bare (whole, text) as (
+            select whole, text from typed
+            union select whole, substr(text, 9) from typed where substr(text, 1, 8) = 'session_'
+          ),
+          spellings (whole, start, subagents_only) as (
+            select whole, text, 0 from bare where text <> ''
+            union all
+            select whole, substr(text, 7), 1 from bare
+            where text <> '' and substr(replace(text, '_', '-'), 1, 6) = substr('agent-', 1, length(text))
+          ),
+          matches (whole, id, root, task, distance) as (
+            select whole, id, root, task, case
+              when id = whole then 0
+              when lower(id) = start or lower(id) = lower(start || '@' || root) then 1
+              else 2 end
+            -- The range holds every casing of the prefix, and lets the index do the work.
+            from spellings cross join sessions on id >= upper(start) and id < start || char(1114111)
+            where lower(substr(id, 1, length(start))) = start and (id <> root or not subagents_only)
+          ),
+          named (id, root, task) as (
+            select distinct id, root, task
+            from (select *, rank() over (partition by whole order by distance) as place from matches)
+            where place = 1
+          ),
+          every_project (path) as (select distinct project from tasks),
+          -- A name stands for the project with that path; else for those whose path ends in those folders;
+          -- else for those whose path holds it.
+          project_fits (name, path, distance) as (
+            select name, path, case
+              when plain = rtrim(name, '/') then 0
+              when substr(plain, -length(ending)) = ending then 1
+              when instr(plain, name) then 2 end
+            from (
+              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
+              from json_each(iif(:project glob '[[]"*' and json_valid(:project), :project, json_array(:project)))
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_project)
+          ),
+          fitting_project (path) as (
+            select path
+            from (select *, min(distance) over (partition by name) as nearest from project_fits)
+            where distance = nearest
+          ),
+          every_repository (path) as (select distinct repository from tasks),
+          -- A name stands for the repository with that path; else for those whose path ends in those folders;
+          -- else for those whose path holds it.
+          repository_fits (name, path, distance) as (
+            select name, path, case
+              when plain = rtrim(name, '/') then 0
+              when substr(plain, -length(ending)) = ending then 1
+              when instr(plain, name) then 2 end
+            from (
+              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
+              from json_each(iif(:repository glob '[[]"*' and json_valid(:repository), :repository, json_array(:repository)))
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_repository)
+          ),
+          fitting_repository (path) as (
+            select path
+            from (select *, min(distance) over (partition by name) as nearest from repository_fits)
+            where distance = nearest
+          ),
+          at_any_time (session, task, at) as (
+            select session, task, at from tasks
+            where (:session = '' or session in (select root from named))
+              and (:project = '' or project in fitting_project)
+              and (:repository = '' or repository in fitting_repository)
+              and (:branch = '' or branch in (select value from json_each(iif(:branch glob '[[]"*' and json_valid(:branch), :branch, json_array(:branch)))))
               and (:client = '' or client in (select value from json_each(iif(:client glob '[[]"*' and json_valid(:client), :client, json_array(:client)))))
               and (:host = '' or host in (select value from json_each(iif(:host glob '[[]"*' and json_valid(:host), :host, json_array(:host)))))
           ),
@@ -1952,7 +2831,7 @@ databases:
             where at >= :since and substr(at, 1, length(:until)) <= :until
           )
           select target as file, count(*) as calls, max(at) as latest
-          from steps where target is not null and name <> 'Skill' and (:session || :project || :client || :host || :since || :until = '' or (session, task) in chosen)
+          from steps where target is not null and name <> 'Skill' and (:session || :project || :repository || :branch || :client || :host || :since || :until = '' or (session, task) in chosen)
           group by target order by calls desc, file limit coalesce(nullif(cast(:limit as integer), 0), 100)
       usage_by_day:
         title: Usage by day and model
@@ -1964,6 +2843,8 @@ databases:
         - project
         - since
         - until
+        - repository
+        - branch
         - client
         - host
         - offsets
@@ -1995,7 +2876,7 @@ databases:
             from (select *, rank() over (partition by whole order by distance) as place from matches)
             where place = 1
           ),
-          known_projects (path) as (select distinct project from tasks),
+          every_project (path) as (select distinct project from tasks),
           -- A name stands for the project with that path; else for those whose path ends in those folders;
           -- else for those whose path holds it.
           project_fits (name, path, distance) as (
@@ -2006,17 +2887,37 @@ databases:
             from (
               select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
               from json_each(iif(:project glob '[[]"*' and json_valid(:project), :project, json_array(:project)))
-            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from known_projects)
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_project)
           ),
-          projects (path) as (
+          fitting_project (path) as (
             select path
             from (select *, min(distance) over (partition by name) as nearest from project_fits)
+            where distance = nearest
+          ),
+          every_repository (path) as (select distinct repository from tasks),
+          -- A name stands for the repository with that path; else for those whose path ends in those folders;
+          -- else for those whose path holds it.
+          repository_fits (name, path, distance) as (
+            select name, path, case
+              when plain = rtrim(name, '/') then 0
+              when substr(plain, -length(ending)) = ending then 1
+              when instr(plain, name) then 2 end
+            from (
+              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
+              from json_each(iif(:repository glob '[[]"*' and json_valid(:repository), :repository, json_array(:repository)))
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_repository)
+          ),
+          fitting_repository (path) as (
+            select path
+            from (select *, min(distance) over (partition by name) as nearest from repository_fits)
             where distance = nearest
           ),
           at_any_time (session, task, at) as (
             select session, task, at from tasks
             where (:session = '' or session in (select root from named))
-              and (:project = '' or project in projects)
+              and (:project = '' or project in fitting_project)
+              and (:repository = '' or repository in fitting_repository)
+              and (:branch = '' or branch in (select value from json_each(iif(:branch glob '[[]"*' and json_valid(:branch), :branch, json_array(:branch)))))
               and (:client = '' or client in (select value from json_each(iif(:client glob '[[]"*' and json_valid(:client), :client, json_array(:client)))))
               and (:host = '' or host in (select value from json_each(iif(:host glob '[[]"*' and json_valid(:host), :host, json_array(:host)))))
           ),
@@ -2028,7 +2929,7 @@ databases:
             select day, model, responses, input_tokens, cache_read_tokens, cache_write_tokens, output_tokens,
               output_is_floor, cost, cost_is_floor
             from daily_usage
-            where :offsets = '' and (:session || :project || :client || :host || :since || :until = '' or session in (select session from at_any_time))
+            where :offsets || :branch = '' and (:session || :project || :repository || :branch || :client || :host || :since || :until = '' or session in (select session from at_any_time))
               and day >= substr(:since, 1, 10) and substr(day, 1, length(:until)) <= :until
             union all
             select date(datetime(at, coalesce((
@@ -2036,7 +2937,8 @@ databases:
             ), '+0 minutes'))), model, 1, input_tokens, cache_read_tokens, cache_write_tokens,
               output_tokens, output_is_floor, cost, cost_is_floor
             from responses
-            where :offsets <> '' and (:session || :project || :client || :host || :since || :until = '' or session in (select session from at_any_time))
+            where :offsets || :branch <> ''
+              and (:session || :project || :repository || :branch || :client || :host || :since || :until = '' or (session, task) in (select session, task from at_any_time))
               and at >= :since and substr(at, 1, length(:until)) <= :until
           )
           select day, model, sum(responses) as responses, sum(input_tokens) as input_tokens, sum(cache_read_tokens) as cache_read_tokens,

@@ -12,7 +12,7 @@ from datasette.utils.asgi import Forbidden, Request, Response
 
 from agent_record.api import Given, resolve
 from agent_record.api.pages import DATA, PAGES, Build, Data, Page
-from agent_record.api.pages.reports import REPORTS, report, report_links
+from agent_record.api.pages.reports import REPORTS, page_of, report, report_links
 from agent_record.api.prefixes import PrefixError
 from agent_record.errors import UserError
 from agent_record.store.files import path_of
@@ -50,7 +50,7 @@ def page_routes(datasette: Datasette, record: Record) -> Iterator[Route]:
     for name in reports:
         needs = Page(record.queries[name].tables, name)
         path = f"{OURS}/reports/{name}"
-        yield route(record, path, needs, partial(_page, datasette, record, "report", name))
+        yield route(record, path, needs, partial(_page, datasette, record, page_of(name), name))
         yield route(record, f"{path}.json", needs, partial(_data, partial(report, name)))
     listing = partial(_data, lambda _db, _given: report_links(reports))
     yield route(record, f"{OURS}/reports.json", Page((), None), listing)

@@ -12,15 +12,15 @@
  * @typedef {Spend & {
  *   session: string, task: string, number: number, at: string, ms: number,
  *   client: string | null, project: string | null, prompt: string | null,
- *   session_title: string | null,
- *   calls: number, failed_calls: number, refused_calls: number,
+ *   session_title: string | null, repository: string | null, branch: string | null,
+ *   calls: number, failed_calls: number, refused_calls: number, invalid_calls: number,
  *   subagents: number, failed_subagents: number,
  * }} TaskSummary
  *
  * @typedef {{
  *   id: string, title: string | null, client: string | null, version: string | null,
  *   project: string | null, branch: string | null, host: string | null, at: string | null,
- *   continues: string | null, continues_is_recorded: number,
+ *   continues: string | null, continues_is_recorded: number, repository: string | null,
  * }} Session
  *
  * @typedef {{
@@ -28,7 +28,7 @@
  *   count: number, example: string | null,
  * }} Gap
  *
- * @typedef {{session: Session, totals: Totals, tasks: TaskSummary[], gaps: Gap[]}} SessionPage
+ * @typedef {{session: Session, totals: Totals, tasks: TaskSummary[], gaps: Gap[], resume: string | null}} SessionPage
  *
  * @typedef {{
  *   input_tokens?: number | null, cache_read_tokens?: number | null,
@@ -103,6 +103,8 @@
  *   excerpt: string,
  * }} Hit
  *
+ * @typedef {{hits?: Hit[], has_more?: boolean, ran_out_of_time?: boolean, absent?: string}} ContentHits
+ *
  * @typedef {{value: string, label?: string | null, count: number, is_chosen?: boolean}} FacetValue
  *
  * @typedef {object} Overview
@@ -125,6 +127,7 @@
  *
  * @typedef {object} Source Where a page's data comes from: the live server, or the site's files.
  * @property {(query: URLSearchParams) => Promise<Overview>} overview
+ * @property {(query: URLSearchParams) => Promise<ContentHits>} [grep] A site has none.
  * @property {() => Promise<ReportLink[]>} reports
  * @property {(name: string, query: URLSearchParams) => Promise<Report>} report
  * @property {(report: Report, query: URLSearchParams) => HTMLElement[]} reportLinks
@@ -132,7 +135,7 @@
  * @property {(query: URLSearchParams) => Promise<Trace>} trace
  * @property {(trace: Trace, only?: string) => Promise<Record<string, Detail>>} details
  * @property {(query: URLSearchParams) => Promise<{said?: Said[], absent?: string}>} said
- * @property {(trace: Trace, part: {kind?: string, only?: string}) => Promise<Contents>} content
+ * @property {(of: {task: {session: string, task: string}}, part: {kind?: string, only?: string}) => Promise<Contents>} content
  *   May give more than the part asked for.
  * @property {(trace: Trace, words: string[]) => Promise<{holders?: string[][]}>} find
  * @property {(trace: Trace, format: "json" | "csv") => HTMLElement} download

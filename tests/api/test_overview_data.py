@@ -104,3 +104,11 @@ def test_a_search_is_filtered_before_it_is_cut(wordy):
 def test_a_match_deep_in_a_long_prompt_is_quoted(wordy, words):
     [hit] = wordy(q=words).hits
     assert "Mind the café haystack" in hit.excerpt
+
+
+def test_an_invalid_call_is_no_denial(made):
+    made.session("s", tasks=())
+    made.task("s", "invalid", 1, refused_calls=2, invalid_calls=2)
+    made.task("s", "both", 2, refused_calls=2, invalid_calls=1)
+    problems = DATA["overview"].build(made.db, {}).facets["problem"].values
+    assert {it.value: it.count for it in problems} == {"invalid_call": 2, "refused_call": 1}

@@ -53,9 +53,10 @@ def test_it_has_every_kind_of_finding(db):
 
 @pytest.mark.parametrize("name", [name for name in QUERIES if not QUERIES[name].needs_session])
 def test_every_question_has_an_answer_that_a_wide_filter_leaves_alone(db, name):
-    rows = ask(db, name, q="cents")
+    words = "cents" if name == "search" else ""
+    rows = ask(db, name, q=words)
     assert rows
-    assert ask(db, name, q="cents", since="2000") == rows
+    assert ask(db, name, q=words, since="2000") == rows
 
 
 def test_totals_agree_with_the_steps(db):

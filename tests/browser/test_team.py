@@ -63,7 +63,6 @@ def test_a_page_says_that_its_reader_has_signed_out(team):
     other = team.page.context.new_page()
     other.goto(team.ready().get_by_role("link", name="Sign out").evaluate("link => link.href"))
     other.get_by_role("button", name="Log out").last.click()
-    other.close()
     with team.page.expect_navigation():
         team.page.get_by_role("status").get_by_role("link", name="Signed out").click()
     log_in(team.page)

@@ -59,8 +59,8 @@ async def test_a_closed_query_closes_all_that_stands_for_it(serve):
 async def test_a_refused_prefix_shows_no_candidate_from_a_closed_table(serve):
     client = await serve(config=on_record(tables={"tasks": {"allow": False}}))
     for path in ROUTES:
-        assert "db5b5fab" not in (await client.get(f"/record/{path}?session=agent-")).text
-    assert "db5b5fab" in (await (await serve()).get("/record/skills.json?session=agent-")).text
+        assert "a1c0d48d" not in (await client.get(f"/record/{path}?session=agent-")).text
+    assert "a1c0d48d" in (await (await serve()).get("/record/skills.json?session=agent-")).text
 
 
 async def test_the_stored_facts_are_not_served(serve):

@@ -18,6 +18,8 @@ export const isoDay = (ms) => new Date(ms).toISOString().slice(0, 10);
 /** @type {Record<string, {title: string, label?: (value: string) => string}>} */
 const FACETS = {
   problem: { title: "Problems", label: (value) => PROBLEMS[value]?.label },
+  repository: { title: "Repository", label: folderName },
+  branch: { title: "Branch" },
   project: { title: "Project", label: folderName },
   session: { title: "Session", label: shortId },
   subagent: { title: "Subagent type" },

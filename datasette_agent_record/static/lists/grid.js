@@ -11,18 +11,25 @@ const ISO_TIME = /^\d{4}-\d\d-\d\dT[\d:.]{12}Z$/;
 // The first of these that a query has leads its rows.
 const TEXTS = [
   "excerpt",
+  "url",
   "command",
   "detail",
+  "path",
   "prompt",
   "title",
+  "subject",
+  "tools",
   "file",
   "name",
   "gate",
   "agent_type",
   "day",
+  "hash",
+  "branch",
+  "project",
 ];
-// An id is in the row's link, and a floor is the ≥ on its figure.
-const NOT_DRAWN = /^(session|subagent|task|step_id|\w+_is_floor)$/;
+// An id is in the row's link, a floor is the ≥ on its figure, and prose stands under the text.
+const NOT_DRAWN = /^(session|subagent|task|step_id|prompt|advice|meaning|\w+_is_floor)$/;
 const DURATION = /(^|_)ms$/;
 
 /** @param {import("../types.js").Report} report @returns {Row[]} */
@@ -36,17 +43,24 @@ export function rowLink(row) {
   if (row.session) return sessionLink(row.session);
   if (row.day)
     return filtered("overview", { since: row.day, until: row.day, tz: zoneOf(currentQuery()) });
-  const facet = row.gate ? { gate: row.gate } : row.agent_type && { subagent: row.agent_type };
-  return facet ? filtered("overview", facet) : null;
+  const { gate, project, repository, branch, path } = row;
+  if (path) return filtered("file_history", { path, repository });
+  const facets = { gate, subagent: row.agent_type, project, repository, branch };
+  const set = Object.entries(facets).filter(([, value]) => value);
+  return set.length ? filtered("overview", Object.fromEntries(set)) : null;
 }
 
 /** @param {string} column @param {Row} row */
-export function cell(column, row) {
+function cell(column, row) {
   const value = row[column];
   if (value === null) return "–";
   if (typeof value === "number") return figure(column, value, row);
   if (ISO_TIME.test(value)) return format.time(value, "day");
-  return el("span.text", { title: value }, column === "project" ? format.folderName(value) : value);
+  return el(
+    "span.text",
+    { title: value },
+    /^(project|repository)$/.test(column) ? format.folderName(value) : value,
+  );
 }
 
 function figure(column, value, row) {
@@ -78,9 +92,12 @@ export function sorted(rows, /** @type {URLSearchParams} */ query) {
 export function grid(columns, rows, query) {
   const lead =
     TEXTS.find((column) => columns.includes(column)) ?? columns.find((it) => !NOT_DRAWN.test(it));
+  const titled = columns.includes("title") ? ["kind", "cause"] : [];
   const rest = columns.filter(
     (column) =>
-      column !== lead && !NOT_DRAWN.test(column) && rows.some((row) => row[column] !== null),
+      ![lead, ...titled].includes(column) &&
+      !NOT_DRAWN.test(column) &&
+      rows.some((row) => row[column] !== null),
   );
   const figures = new Set(
     rest.filter((column) => rows.some((row) => typeof row[column] === "number")),
@@ -113,8 +130,15 @@ export function grid(columns, rows, query) {
     const text = String(row[lead] ?? id ?? "–");
     const href = rowLink(row);
     const first = el(href ? "a.title" : "span.title", { href, title: text }, text);
+    const prose = lead !== "prompt" && (row.prompt ?? row.advice ?? row.meaning);
+    const under = prose && el("span.muted.fine.under", { title: prose }, prose);
     const others = rest.map((column) => el("td", { class: style(column) }, cell(column, row)));
-    return el("tr", null, el("td", { class: text.length > 40 ? "long" : null }, first), others);
+    return el(
+      "tr",
+      null,
+      el("td", { class: text.length > 40 || under ? "long" : null }, first, under),
+      others,
+    );
   }
   const head = el("thead", null, el("tr", null, [lead, ...rest].map(heading)));
   const table = el("table", null, head, el("tbody", null, rows.map(line)));

@@ -29,6 +29,8 @@ export const content = ({ task }, part) =>
 export const find = ({ task }, words) =>
   get("find", { session: task.session, task: task.task, q: words.join(" ") });
 
+export const grep = (query) => get("grep", parametersOf(query));
+
 export const reports = () => get("reports");
 export const report = (name, query) => get(`reports/${name}`, parametersOf(query));
 

@@ -10,7 +10,7 @@ import { withZone } from "../shared/zone.js";
 
 const ROWS = 100;
 const MOST_SORTED = 10_000;
-const LABELS = { q: "Words", subcommand: "Git subcommand" };
+const LABELS = { q: "Words", subcommand: "Git subcommand", kind: "Kind", subject: "Subject" };
 
 const name = location.pathname
   .replace(/(\/|\/index\.html|\.html)$/, "")

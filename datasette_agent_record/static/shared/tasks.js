@@ -51,14 +51,12 @@ export function taskTable(tasks, { inSession, filters }) {
 function facts(task, inSession) {
   const session = { href: sessionLink(task.session), title: `Session ${task.session}` };
   const title = sessionTitle({ id: task.session, title: task.session_title });
-  const where = [task.project && format.folderName(task.project), task.client].filter(Boolean);
+  const home = task.repository ?? task.project;
+  const where = [home && format.folderName(home), task.branch, task.client].filter(Boolean);
   return [
     inSession && el("span", null, `#${task.number}`),
     format.time(task.at, "day"),
-    !inSession && [
-      el("span", { title: task.project }, where.join(" · ")),
-      el("a.session", session, title),
-    ],
+    !inSession && [el("span", { title: home }, where.join(" · ")), el("a.session", session, title)],
     inSession && task.subagents && el("span", null, format.plural(task.subagents, "subagent")),
   ];
 }
@@ -77,7 +75,14 @@ function problems(task) {
       " failed",
     ),
     badge("failed", PROBLEMS.failed_call.filters, task.failed_calls, "call", " failed"),
-    badge("refused", PROBLEMS.refused_call.filters, task.refused_calls, "call", " refused"),
+    badge(
+      "refused",
+      PROBLEMS.refused_call.filters,
+      task.refused_calls - task.invalid_calls,
+      "call",
+      " denied",
+    ),
+    badge("invalid", PROBLEMS.invalid_call.filters, task.invalid_calls, "call", " invalid"),
   ];
 }
 
@@ -85,19 +90,22 @@ function problems(task) {
 export const PROBLEMS = {
   failed_subagent: { label: "A subagent failed", filters: { step: "agent", outcome: "failed" } },
   failed_call: { label: "A call failed", filters: { step: "tool", outcome: "failed" } },
-  refused_call: { label: "A call was refused", filters: { step: "tool", outcome: "refused" } },
+  refused_call: { label: "A call was denied", filters: { step: "tool", outcome: "refused" } },
+  invalid_call: { label: "A call was invalid", filters: { step: "tool", outcome: "invalid" } },
   blocked: { label: "A hook blocked it", filters: { outcome: "refused" } },
 };
 
 /** @param {import("../types.js").Session} session */
 export function sessionFacts(session) {
-  const { client, version, project, branch, host, continues } = session;
+  const { client, version, project, repository, branch, host, continues } = session;
   const facet = (name, text) =>
     el("a", { href: link("overview", { [name]: session[name] }), title: session[name] }, text);
   const earlier = continues && `Continues session ${format.shortId(continues)}`;
   return [
-    project && facet("project", format.folderName(project)),
-    branch && el("span", null, `branch ${branch}`),
+    repository
+      ? facet("repository", format.folderName(repository))
+      : project && facet("project", format.folderName(project)),
+    branch && el("a", { href: link("overview", { repository, branch }) }, `branch ${branch}`),
     client && el("span", null, [client, version].join(" ")),
     host && el("span", null, "on ", facet("host", host)),
     earlier &&

@@ -3,8 +3,6 @@
 import { el } from "../shared/dom.js";
 import { address, go } from "./address.js";
 
-const COPIED_MS = 2000;
-
 /** @param {string} text @param {() => void} onclick @param {string} [title] */
 export function button(text, onclick, title) {
   const isSymbol = text.length === 1;
@@ -35,29 +33,6 @@ export function menu(name, label, choices, also) {
     element.value = Object.hasOwn(choices, address().get(name)) ? address().get(name) : "";
   }
   return { element, show };
-}
-
-/** @param {string} label @param {() => string} text */
-export function copyButton(label, text) {
-  async function onclick() {
-    try {
-      await navigator.clipboard.writeText(text());
-      element.textContent = "Copied";
-      setTimeout(() => element.replaceChildren(label), COPIED_MS);
-    } catch {
-      // The clipboard is closed to pages served over plain HTTP, so offer the text to copy by hand.
-      const onblur = () => field.replaceWith(element);
-      const field = el(
-        "textarea.copy",
-        { readonly: "", rows: 1, "aria-label": label, onblur },
-        text(),
-      );
-      element.replaceWith(field);
-      field.select();
-    }
-  }
-  const element = el("button.copy", { type: "button", "aria-live": "polite", onclick }, label);
-  return element;
 }
 
 /** Why something could not be fetched. @param {Error} error @param {() => void} retry */

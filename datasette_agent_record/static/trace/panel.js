@@ -1,11 +1,12 @@
 // The selected row: what happened in it, what it cost, and its fields.
 
+import { copyButton } from "../shared/copy.js";
 import { definitions, el } from "../shared/dom.js";
 import * as format from "../shared/format.js";
 import { link } from "../shared/links.js";
 import { go, here } from "./address.js";
 import { elapsed } from "./axis.js";
-import { copyButton, failure } from "./controls.js";
+import { failure } from "./controls.js";
 import { tokenPairs } from "./cost.js";
 import { findingFigure } from "./findings.js";
 import { badges, isSpan, kindClasses, SKILL_LOADS } from "./line.js";

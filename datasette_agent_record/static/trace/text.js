@@ -1,9 +1,10 @@
 // Long text, drawn folded: output, diffs and a call's arguments.
 
+import { copyButton } from "../shared/copy.js";
 import { el } from "../shared/dom.js";
 import { count, plural } from "../shared/format.js";
 import { address } from "./address.js";
-import { copyButton, plainButton } from "./controls.js";
+import { plainButton } from "./controls.js";
 import { wordsOf } from "./find.js";
 
 const WORTH_FOLDING = 8;

@@ -1,12 +1,13 @@
 // One task, to read from top to bottom. Calls and subagents open in place.
 
+import { copyButton } from "../shared/copy.js";
 import { el } from "../shared/dom.js";
 import { time } from "../shared/format.js";
 import { source } from "../shared/frame.js";
 import { markdown } from "../shared/markdown.js";
 import { taskTitle } from "../shared/tasks.js";
 import { address, go, inPlace } from "./address.js";
-import { copyButton, failure } from "./controls.js";
+import { failure } from "./controls.js";
 import { rowWords } from "./line.js";
 import { ancestors, rowName } from "./model.js";
 import { asDrawn, from, patch } from "./patch.js";

@@ -25,14 +25,19 @@ NAMES = (
     "subagents_by_type",
     "gates_by_reason",
     "skills",
+    "cost_by_branch",
+    "cost_by_pull_request",
+    "commits_made",
     "git_activity",
+    "files_changed",
+    "file_history",
     "files_touched",
     "usage_by_day",
     "gaps_by_version",
 )
 # In the order of a form's fields.
 PARAMETERS = (
-    *("q", "subcommand", "kind", "subject", "by", "date", "skill"),
+    *("q", "subcommand", "path", "kind", "subject", "by", "date", "skill"),
     *QUERY_OPTIONS,
     *("task", "limit", "offset", "offsets"),
 )

@@ -19,7 +19,7 @@ ResultT = TypeVar("ResultT")
 # What a URL or a command line gave, by parameter.
 Given = Mapping[str, str | Sequence[str] | None]
 # Columns of `tasks` that a question can be narrowed by, though an export cannot.
-EXACT = ("client", "host")
+COLUMNS = ("repository", "branch", "client", "host")
 
 
 @dataclass(frozen=True)
@@ -27,10 +27,12 @@ class Filter:
     """A task must meet every field that is set, and any one of a field's values."""
 
     session: tuple[str, ...] = ()  # prefixes
-    project: tuple[str, ...] = ()  # names: see sql/parts/projects.sql
+    project: tuple[str, ...] = ()  # names: see sql/parts/fitting.sql
     since: str = ""  # as the record writes times; both ends are included
     until: str = ""
     tz: str = ""  # the zone of days. `since` and `until` have been read in it
+    repository: tuple[str, ...] = ()  # names, as for a project
+    branch: tuple[str, ...] = ()
     client: tuple[str, ...] = ()
     host: tuple[str, ...] = ()
 
@@ -40,7 +42,7 @@ class Filter:
             value = given.get(name)
             return tuple(map(bindable, [value] if isinstance(value, str) else value or ()))
 
-        fields: dict[str, Any] = {name: values(name) for name in ("session", "project", *EXACT)}
+        fields: dict[str, Any] = {name: values(name) for name in ("session", "project", *COLUMNS)}
         tz = "".join(values("tz")[:1])
         zone = zone_named(tz)
         for name in ("since", "until"):
@@ -82,7 +84,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
 }
 QUERY_OPTIONS = OPTIONS | {
     name: {"metavar": "NAME", "multiple": True, "help": f"Only this {name}. Repeatable."}
-    for name in EXACT
+    for name in COLUMNS
 }
 
 

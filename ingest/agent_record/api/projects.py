@@ -1,4 +1,4 @@
-"""From what someone typed to the projects that it names. The rule is sql/parts/projects.sql."""
+"""From what someone typed to the projects that it names. The rule is sql/parts/fitting.sql."""
 
 import json
 import os
@@ -11,8 +11,8 @@ from agent_record.api.rows import expand
 from agent_record.errors import UserError
 from agent_record.text.paths import checkout_of
 
-_AMONG = """with known_projects (path) as (select value from json_each(:paths)), {projects}
-select path from projects"""
+_AMONG = """with every_project (path) as (select value from json_each(:paths)), {fitting project}
+select path from fitting_project"""
 
 
 def projects_named(db: sqlite3.Connection, name: str, among: Iterable[str]) -> set[str]:

@@ -28,6 +28,7 @@ _LIST = "Run `agent-record query list` to see each query and what it takes."
 @click.option("--task", metavar="PREFIX", help="The task to trace. Default: the latest.")
 @add_options
 @click.option("--subcommand", metavar="NAME", help="Only this git subcommand.")
+@click.option("--path", metavar="PATH", help="Only this file, from the top of its repository.")
 @click.option("--kind", metavar="NAME", help="Only findings of this kind.")
 @click.option("--subject", metavar="TEXT", help="Only findings about this file, command or rule.")
 @click.option("--by", metavar="WHAT", help=f"Compare by {', '.join(GROUPINGS)}. Default: week.")

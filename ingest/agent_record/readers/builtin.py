@@ -20,6 +20,7 @@ def transcript_formats() -> list[Format]:
             moved_places=places.qwen_places,
             side_files=places.subagent_metadata,
             ignores=matches(r"/\.qwen/(usage_record|projects/[^/]+/(?!chats/|subagents/))"),
+            resume="qwen --resume ",
         ),
         Format(
             "claude",
@@ -34,6 +35,7 @@ def transcript_formats() -> list[Format]:
                 r"/(workflows/[^/]+/journal|(tool-results|model-calls)/[^/]+|local_[^/]+/audit)"
                 r"\.jsonl$"
             ),
+            resume="claude --resume ",
         ),
         Format(
             "hook_log",
@@ -56,6 +58,7 @@ def transcript_formats() -> list[Format]:
             moved_places=places.in_xcode("codex/sessions", "codex/archived_sessions"),
             side_files=places.codex_side_files,
             ignores=places.is_codex_log,
+            resume="codex resume ",
         ),
         Format(
             "codex_titles",
@@ -74,6 +77,7 @@ def transcript_formats() -> list[Format]:
             moved_places=places.copilot_places,
             side_files=lambda path: [os.path.join(os.path.dirname(path), "workspace.yaml")],
             ignores=matches(r"/session-state/[0-9a-f-]{36}/(?!events\.jsonl(\.gz|\.zst)?$)"),
+            resume="copilot --resume=",
         ),
         Format(
             "copilot_usage",
@@ -92,6 +96,7 @@ def transcript_formats() -> list[Format]:
             places=("sessions",),
             side_files=places.grok_side_files,
             ignores=places.is_grok_log,
+            resume="grok --resume ",
         ),
         Format(
             "pi",
@@ -101,6 +106,7 @@ def transcript_formats() -> list[Format]:
             places=("agent/sessions",),
             moved_places=places.pi_places,
             ignores=matches(r"/subagent-artifacts/"),
+            resume="pi --session ",
         ),
         Format(
             "omp",
@@ -110,6 +116,7 @@ def transcript_formats() -> list[Format]:
             places=("agent/sessions", "agent/archive/sessions", "profiles"),
             moved_places=places.omp_places,
             ignores=matches(r"/\.omp/profiles/[^/]+/(?!agent/(archive/)?sessions/)"),
+            resume="omp --resume ",
         ),
         Format(
             "gemini",
@@ -120,6 +127,7 @@ def transcript_formats() -> list[Format]:
             side_files=places.gemini_side_files,
             ignores=matches(r"/\.gemini/tmp/(?![^/]+/chats/)"),
             finds=matches(r"/chats/session-[^/]+\.json$"),
+            resume="gemini --resume ",
         ),
         Format(
             "opencode",
@@ -127,5 +135,6 @@ def transcript_formats() -> list[Format]:
             moved_places=places.opencode_places,
             side_files=places.opencode_side_files,
             finds=matches(r"/(opencode[^/]*\.db|storage/session/[^/]+/ses_[^/]+\.json)$"),
+            resume="opencode --session ",
         ),
     ]

@@ -28,6 +28,7 @@ class Format(NamedTuple):
     side_files: Callable[[str], Iterable[str]] | None = None  # a change in these is a change
     ignores: Callable[[str], bool] | None = None  # files that are known not to be transcripts
     finds: Callable[[str], bool] | None = None  # its files that do not end in .jsonl
+    resume: str | None = None  # the command that takes a session up again, up to its id
 
 
 @hookspec

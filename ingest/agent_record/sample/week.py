@@ -114,6 +114,9 @@ def _work(agent: Transcript, request: Request, project: str) -> None:
     agent.commit(f"Update {subject}", "accepted" if request.is_large else "small_change")
     if project == "deploy":
         agent.gated("git push origin main", "protected-branch", "main", "Push a branch instead.")
+        agent.bash(f"git push origin HEAD:{subject}", 2)
+        opened = f"https://github.com/example/deploy/pull/{len(request.prompt)}"
+        agent.bash(f"gh pr create --fill --head {subject}", 3, output=opened)
     agent.say(request.reply)
 
 

@@ -6,10 +6,12 @@ from operator import attrgetter
 
 from msgspec import Struct
 
+from agent_record.api.filters import COLUMNS
 from agent_record.api.pages.summaries import INDEXED, IndexedTask
 from agent_record.api.rows import fetch
 
-FACETS = ("session", "subagent", "gate", "problem", "project", "client", "host")
+_OWN = ("session", "project", *COLUMNS)
+FACETS = (*_OWN, "subagent", "gate", "problem")
 UNTYPED = "(no type)"
 
 
@@ -31,7 +33,7 @@ def index_tasks(db: sqlite3.Connection) -> TaskIndex:
     tasks = fetch(db, IndexedTask, _TASKS, {})
     index = TaskIndex(tasks, {name: defaultdict(set) for name in FACETS})
     subagents, gates, problems = (index.facets[name] for name in ("subagent", "gate", "problem"))
-    for name in ("session", "project", "client", "host"):
+    for name in _OWN:
         for place, value in enumerate(map(attrgetter(name), index.tasks)):
             if value:
                 index.facets[name][value].add(place)
@@ -40,8 +42,10 @@ def index_tasks(db: sqlite3.Connection) -> TaskIndex:
         places[entry.session, entry.task] = place
         if entry.failed_calls:
             problems["failed_call"].add(place)
-        if entry.refused_calls:
+        if entry.refused_calls > entry.invalid_calls:
             problems["refused_call"].add(place)
+        if entry.invalid_calls:
+            problems["invalid_call"].add(place)
     for session, task, agent_type, outcome in db.execute(_SUBAGENTS):
         subagents[agent_type or UNTYPED].add(places[session, task])
         if outcome == "failed":

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from agent_record.api import Filter, Given
 from agent_record.api.pages.facets import FACETS, TaskIndex, index_tasks
-from agent_record.api.pages.search import Hit, count_matches, latest_hits
+from agent_record.api.pages.search import ContentHits, Hit, content_hits, count_matches, latest_hits
 from agent_record.api.pages.summaries import IndexedTask, TaskSummary, Totals, add_up, task_summary
 from agent_record.api.prefixes import root_of
 from agent_record.api.projects import projects_named
@@ -72,8 +72,7 @@ def overview_page(db: sqlite3.Connection, given: Given) -> Overview:
     for session in facets["session"].values:
         session.label = session_label(db, session.value)
 
-    asked = first(given, "rows")[:9]
-    rows = min(int(asked), MOST_ROWS) if asked.isdecimal() else ROWS
+    rows = _rows(given)
     priced = (task for task in tasks if task.cost)
     costliest = nsmallest(COSTLIEST, priced, key=lambda task: -(task.cost or 0))
     found = [(task.session, task.task) for task in tasks] if text else []
@@ -89,6 +88,21 @@ def overview_page(db: sqlite3.Connection, given: Given) -> Overview:
     )
 
 
+def content_matches(db: sqlite3.Connection, given: Given) -> ContentHits:
+    """The same search in content, which fewer people may see."""
+    chosen = resolve_filter(db, given)
+    index = index_tasks(db)
+    in_range = {place for place, task in enumerate(index.tasks) if chosen.covers(task.at)}
+    tasks = (index.tasks[it] for it in _narrow(index, in_range, _wanted(db, index, chosen, given)))
+    kept = {(task.session, task.task) for task in tasks}
+    return content_hits(db, first(given, "q").strip(), chosen, kept, _rows(given))
+
+
+def _rows(given: Given) -> int:
+    asked = first(given, "rows")[:9]
+    return min(int(asked), MOST_ROWS) if asked.isdecimal() else ROWS
+
+
 def session_label(db: sqlite3.Connection, session: str) -> str | None:
     sql = "select substr({title}, 1, 80) from sessions where id = ?"
     label: str | None = db.execute(expand(sql), [session]).fetchone()[0]
@@ -102,9 +116,8 @@ def _wanted(
     wanted = {name: set(values) for name in FACETS if (values := filled(given, name))}
     if chosen.session:
         wanted["session"] = {root_of(db, session) for session in chosen.session}
-    if chosen.project:
-        names = chosen.parameters()["project"]
-        wanted["project"] = projects_named(db, names, index.facets["project"])
+    for name in wanted.keys() & {"project", "repository"}:
+        wanted[name] = projects_named(db, chosen.parameters()[name], index.facets[name])
     return wanted
 
 

@@ -27,6 +27,11 @@ class Report(ReportLink):
     has_more: bool
 
 
+def page_of(report: str) -> str:
+    """The folder of static/ that draws it."""
+    return report if report in ("compare", "file_history") else "report"
+
+
 def report_links(names: Iterable[str]) -> list[ReportLink]:
     return [ReportLink(name, QUERIES[name].title, QUERIES[name].description) for name in names]
 

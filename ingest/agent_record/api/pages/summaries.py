@@ -16,7 +16,9 @@ case when coalesce(input_tokens, cache_read_tokens, cache_write_tokens, output_t
     + ifnull(output_tokens, 0) end as tokens,
 output_is_floor or (cost_is_floor and output_tokens is null) as tokens_are_floor,
 cost, cost_is_floor"""
-INDEXED = f"session, task, at, client, project, host, failed_calls, refused_calls, {SPEND}"
+INDEXED = f"""
+session, task, at, client, project, repository, branch, host,
+failed_calls, refused_calls, invalid_calls, {SPEND}"""
 
 
 class Spend(Struct, gc=False):
@@ -34,9 +36,12 @@ class IndexedTask(Spend):
     at: str
     client: str | None
     project: str | None
+    repository: str | None
+    branch: str | None
     host: str | None
     failed_calls: int
     refused_calls: int
+    invalid_calls: int  # those of the refused that the client rejected, which nobody denied
 
 
 class TaskSummary(IndexedTask):

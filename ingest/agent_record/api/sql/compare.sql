@@ -44,7 +44,9 @@ quartiles as (
   group by 1, 2
 ),
 sizes as (
-  select name, count(*) as tasks, min(at) as first_at, max(at) as last_at from grouped group by name
+  select name, count(*) as tasks, min(at) as first_at, max(at) as last_at,
+    round(avg(failed_calls), 2) as failures_mean, round(avg(corrections), 2) as corrections_mean
+  from grouped group by name
 )
 select coalesce(sizes.name, 'unknown') as name, tasks, tasks < 10 as is_small,
   round(max(iif(figure = 'cost1', value, null)), 4) as cost_q1,
@@ -59,6 +61,6 @@ select coalesce(sizes.name, 'unknown') as name, tasks, tasks < 10 as is_small,
   max(iif(figure = 'corrections1', value, null)) as corrections_q1,
   max(iif(figure = 'corrections2', value, null)) as corrections_median,
   max(iif(figure = 'corrections3', value, null)) as corrections_q3,
-  first_at, last_at
+  first_at, last_at, failures_mean, corrections_mean
 from sizes left join quartiles on quartiles.name is sizes.name
 group by sizes.name order by first_at, sizes.name

@@ -4,11 +4,11 @@
 with {chosen},
 counts (name, calls, failed, refused, unfinished, ms, invalid) as (
   select name, calls, failed_calls, refused_calls, unfinished_calls, ms, invalid_calls
-  from tool_totals where :since || :until = ''
+  from tool_totals where :since || :until || :branch = ''
     and ({unfiltered} or session in (select session from chosen))
   union all
   select name, 1, outcome is 'failed', outcome is 'refused', ended is null, ms, code is 'host'
-  from chosen cross join steps using (session, task) where :since || :until <> '' and step = 'tool'
+  from chosen cross join steps using (session, task) where :since || :until || :branch <> '' and step = 'tool'
 )
 select name, sum(calls) as calls, sum(failed) as failed_calls, sum(refused) as refused_calls,
   sum(unfinished) as unfinished_calls,

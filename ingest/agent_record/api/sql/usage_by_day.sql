@@ -6,13 +6,14 @@ used as (
   select day, model, responses, input_tokens, cache_read_tokens, cache_write_tokens, output_tokens,
     output_is_floor, cost, cost_is_floor
   from daily_usage
-  where :offsets = '' and ({unfiltered} or session in (select session from at_any_time))
+  where :offsets || :branch = '' and ({unfiltered} or session in (select session from at_any_time))
     and day >= substr(:since, 1, 10) and substr(day, 1, length(:until)) <= :until
   union all
   select date({local at}), model, 1, input_tokens, cache_read_tokens, cache_write_tokens,
     output_tokens, output_is_floor, cost, cost_is_floor
   from responses
-  where :offsets <> '' and ({unfiltered} or session in (select session from at_any_time))
+  where :offsets || :branch <> ''
+    and ({unfiltered} or (session, task) in (select session, task from at_any_time))
     and at >= :since and substr(at, 1, length(:until)) <= :until
 )
 select day, model, sum(responses) as responses, {totals}

@@ -1,1 +1,1 @@
-:session || :project || :client || :host || :since || :until = ''
+:session || :project || :repository || :branch || :client || :host || :since || :until = ''
