@@ -283,3 +283,10 @@ def test_subagents_started_at_once_with_one_brief_are_not_copies(home):
         child.answer("Seen.")
         child.save()
     assert Record(home).rows("select subagents, output_tokens from tasks") == [(2, 20)]
+
+
+def test_an_aborted_call_of_an_early_version_keeps_its_duration(home):
+    record = Record(copy_home("recorded/opencode-1.1.53", home))
+    assert record.rows("select outcome, ms from steps where detail like '%sleep 25%'") == [
+        ("failed", 2049)
+    ]

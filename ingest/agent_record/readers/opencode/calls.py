@@ -13,6 +13,7 @@ from agent_record.readers.tool_output import follow, output_text, path_parts
 _NO_METADATA, _NO_TIMES = Metadata(), Times()
 _STOPPED = re.compile(r"User aborted the command|terminated command after exceeding timeout")
 _SAVED = re.compile(r"full output saved to:? ([^\n\]]+)", re.IGNORECASE)
+_PART_ID = re.compile(r"prt_([0-9a-f]{9})")
 _TAIL = 1000
 
 
@@ -25,6 +26,8 @@ def call_facts(
     times, metadata = state.time or block.time or _NO_TIMES, state.metadata or _NO_METADATA
     call_id = block.call_id or block.id
     key, at = f"{call_id}@{response}", times.ran or times.start or times.created or asked_at
+    if times.start and times.start == times.end:
+        at = _made_at(block.id, asked_at, times.start)
     call = tool_call(key, at, call_id, block.tool or block.name, state.input)
     if call.name == "subagent":
         call.agent_type = named(state.input, "agent")
@@ -45,6 +48,13 @@ def call_facts(
         if metadata.truncated is True:
             _follow_output(result, output, metadata, root)
         yield result
+
+
+def _made_at(part: str, earliest: int, latest: int) -> int:
+    """Early versions stamp an aborted call's start anew. Its part's id has the low bits of it."""
+    found = _PART_ID.match(part)
+    age = (latest - int(found[1], 16)) % 2**36 if found else 0
+    return latest - age if latest - age >= earliest else latest
 
 
 def _output(state: State) -> str:

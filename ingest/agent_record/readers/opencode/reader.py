@@ -90,6 +90,7 @@ class OpenCodeReader(Reader[shapes.Row]):
     def read(self, row: shapes.Row, out: Reading) -> None:
         if isinstance(row, shapes.PartRow):
             if self.message and self.message.id == row.of:
+                row.data.id = row.id
                 self.message.data.content.append(row.data)
         elif isinstance(row, MessageRow):
             self._take_message(out)
