@@ -34,8 +34,8 @@ class Data(Page):
 
 def _state(db: sqlite3.Connection, _given: Given) -> dict[str, int]:
     """Open pages poll this, and fetch their data again when the revision has risen."""
-    names = db.execute("select name, value from _settings where name in ('revision', 'sample')")
-    return dict(names.fetchall())
+    names = "'revision', 'sample', 'percent_read'"
+    return dict(db.execute(f"select name, value from _settings where name in ({names})"))
 
 
 def _session(db: sqlite3.Connection, given: Given) -> SessionPage:
