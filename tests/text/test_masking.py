@@ -277,6 +277,9 @@ def test_a_private_key_goes_whole_or_cut_off(kind, newline, kept):
 
 
 READABLE = [
+    "git push origin fix-auth-01HZX3K9ZQW1ERTY5V8BNM2C4D claude/fix-login-011CUp3xK9zQw1ErTy5UiOp",
+    "kubectl get secret db-token-x7k2p; stripe get pi_3MtwBwLkdIwHu7ix28a3tqPa",
+    'echo "checking" | grep login',
     "--- PASS: TestDecodeV2LSRefsHeadSymref (0.00s)\nAll tests pass: `go test ./...`",
     "const secret = this.configService.get<string>('JWT_SECRET');",
     "+  privateKey: Uint8Array;\n+    let signing_key = SigningKey::from_bytes(&okm);",

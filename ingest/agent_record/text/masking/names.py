@@ -39,6 +39,7 @@ _TELLING = (
 _UNLIKE_A_WORD = (
     r"[\w+/!@#$%^&*~.-]*(?:[a-z]\d|\d[a-z]|[a-z][!@#$%^&*-]\d|secret[a-z]|(?-i:[a-z][A-Z]{2}[a-z]))"
 )
+# A telling name before any value; a vague one before an odd value; an option; a sentence.
 NAME_CUES = [
     rf"{_TELLING}{_CLOSER}(?:[ \t]*[:?!]?[:=]|%3d|>\w|,?(?:\s|\\n)*{_CLOSER}value)|\bPASS=",
     rf"""{_STEM}[\w-]*(?:[\s\\"'`*:=,()|?>\[\]]|\\n|\s- | is | was | to )+{_UNLIKE_A_WORD}\w*\W""",

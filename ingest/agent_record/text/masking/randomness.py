@@ -22,6 +22,7 @@ _ODD = (
     r"|[a-z][A-Z](?:[A-Z][a-z\d]|[a-mpqt-xz][A-Z\d]|\d)|[A-Z]{2}[a-z]{1,2}[A-Z\d]"
     r"|[a-z][!#%^&*][A-Z\d]"
 )
+# After the loudest topics, less is enough to look closer.
 _LESS_ODD = r"[a-z][A-Z][a-z]?[A-Z]|[A-Z]{2}[a-z]|\d[A-Z]+[a-z]|[a-z][!@#$%^&*]\w"
 _LOUDEST = r"passw\w+|secret|login|creds|admin| -[a-z]"
 _TO_ITS_END = rf"[\w{_MARKS}]*[^\w{_MARKS}]"
@@ -30,7 +31,7 @@ RANDOM_WORD_CUES = [
     rf"""(?:{_LOUDEST})\W(?:.*[ :="'])?\w*(?-i:{_LESS_ODD}){_TO_ITS_END}""",
 ]
 
-_SHORT, _ALONE, _LONG = 10, 12, 24
+_SHORT, _ALONE, _LONG = 10, 12, 24  # the least length near a topic, as a plain word, and anywhere
 _NEAR = 120
 _READABLE = 0.65  # of a name, at least this share reads as words
 _LONGEST_JUDGED = 256
@@ -45,9 +46,12 @@ _TOPIC = r"""(?xa)
     | wi-?fi | bearer | user(?:name)?[ :=] | admin[ :] | root[ :] | account[ ] | vault[ ] | setuser
 """
 
+# Random, but no secret: by its own form, by what comes before it, or by the block that it is in.
 _PUBLIC = r"""(?x)
     (?:(?:srv)?toolu|call|msg|req|resp|rs|fc|ctc|ws|run|thread|asst|file|chatcmpl|sha\d+|pk  # ids
-      |cus|sub|price|prod|prj|dpl|acct|evt|org|user|team|session|cse|[A-Z]+(?=_[kl][A-z]D))[_-]
+      |cus|sub|price|prod|pi|pm|ch|in|txn|prj|dpl|acct|evt|org|user|team|session|cse
+      |[A-Z]+(?=_[kl][A-z]D))[_-]
+    | (?:[a-z]++[-_])*01[0-9A-Z]{24}\b | (?:[a-z]{2,}+-){2,}[a-z\d]{5}\b(?!-)  # a ULID, a pod
     | (?:[A-Za-z]*+[-_.])*(?:[0-9a-f-]+|[0-9A-F-]+|0x[0-9a-fA-F]+)(?![\w+/!@#$%^&*~-])  # hashes
     | Qm\w{44} | 12D3Koo | AAAA[BCE]3Nza | AAAAE2Vj  # of IPFS; SSH's public keys
     | (?:\S*[/.])?(?:[a-z_-]{3,}|Users)/ | [.~]{1,2}/ | tmp\.  # paths

@@ -77,6 +77,7 @@ HTTP = [
     after(r"[?&]sig=|signature=|[?&](?:code|appid)=", r"(?P<secret>[\w%+/=-]{16,})", Claim.MAYBE),
 ]
 
+# `user:password`, which may be quoted as a whole or in part.
 _USER = r"""\\?(?P<quote>["'])?[\w.@\\$+-]{0,100}"""
 _THEIR_PASSWORD = (
     r"""(?P<secret>(?(quote)(?:(?!\\*(?P=quote)).)+|(?:"[^"\n]*"|'[^'\n]*'|[^\s"'])+))"""
@@ -84,7 +85,7 @@ _THEIR_PASSWORD = (
 _TAKES_A_SECRET = "d-stdin|passwd|secrets? |sudo -S|log[io]n|with-token|env add|passphrase|kinit"
 _ECHOED = (
     r"""(?:echo|printf) (?:-[ne] |["']%s(?:\\n)?["'] )?\\?["']?"""
-    r"""((?<=")[^"\n]+|(?<=')[^'\n]+|[^\s"']+)["']? ?\|[^|\n;&]*"""
+    r"""((?<=")[^"\n]+|(?<=')[^'\n]+|[^\s"']+)["']? ?\|(?! *(?:grep|rg|tee) )[^|\n;&]*"""
 )
 
 COMMANDS = [
@@ -92,7 +93,7 @@ COMMANDS = [
         "curl |(?-i:https?|xh) ",
         rf"(?:-[a-zA-Z]{{0,3}}[uU]|-a|--auth|--(?:proxy-)?user)[ =]?{_USER}:{_THEIR_PASSWORD}",
     ),
-    option("curl ", r"""(?:-u|--user) ["']?(?P<secret>[\w-]{12,200}):["']?(?!\S)"""),
+    option("curl ", r"""(?:-u|--user) ["']?(?P<secret>[\w-]{12,200}):["']?(?!\S)"""),  # -u KEY:
     option("curl ", r"(?:-b|--cookie) (?=\S{1,80}=)"),
     option("mysql|mariadb|7za? |rar ", "-p(?! )"),
     option(r"sshpass |login |mongo|cqlsh |cypher-shell |-keychain |useradd |usermod ", "-p[ =]?+"),
@@ -114,7 +115,7 @@ COMMANDS = [
     after("vault login |ConvertTo-SecureString ", "(?:-String )?+(?!-)", Claim.MAYBE_PASSWORD),
     around(r"(?:login|auth|auth init)(?: -t)?[ =][0-9a-f]{8}", r"[ =]([0-9a-f-]{32,64})(?!\S)"),
     option("-stdin|with-token|passwd|sudo -S", "<<< ?"),
-    around(rf"\| *[^|\n;&]*(?:{_TAKES_A_SECRET})", _ECHOED),
+    around(rf"\| *[^|\n;&]*(?:{_TAKES_A_SECRET})", _ECHOED),  # echo SECRET | program
 ]
 
 STATEMENTS = [

@@ -58,6 +58,7 @@ _NO_SECRET = r"""(?x)
          |await|new|lambda|function|async|typeof|range|not|if|self|this|write|read|inherit|include
          |omit|the|an?|is|it|your?|use|and|or|to|flag|options?|bearer|basic|token )
 """
+# A call, an index or a generic type; a bracketed part of one; a dotted name.
 _EXPRESSION = r"""(?x)
     [!&*(+]{0,2} [A-Za-z_]\w*+ (?:(?:[?!]?\.|::|->)[A-Za-z_]\w*+)*+
     (?: (?:!|\?\.)?[(\[{](?![\w!@\#$%^&*]*+[!@\#$%^&*]\w) | <[A-Za-z(]\w*+[>,<:\[] | ::< ) .*
@@ -69,6 +70,7 @@ _VARIABLE = r"""(?x)
     | [A-Za-z]{1,5}?[a-z\d]+(?:[A-Z][a-z]+\d*)+
 """
 _SNAKE_CASE = r"[a-z]*(?:_[a-z]+)+|pwd|passwd"
+# Letters and digits that are no name, version or address, or a word that calls itself secret.
 _MADE_UP = r"""(?x)
     (?=.*[A-Za-z])(?=.*\d)(?!.*[A-Z][a-z]{2,}[A-Z][a-z]{2}|.*\w[_.:/-]\w+[_.:/-]|v?\d+[.:]|0x)
     [^\s()\[\]{}<>]{8,}
