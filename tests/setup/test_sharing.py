@@ -36,6 +36,12 @@ def test_less_text_takes_effect_at_once(shared, setup):
     assert b"Ship it" not in shared.read_bytes()
 
 
+def test_a_snapshot_under_an_earlier_name_is_pointed_out(shared, setup):
+    assert f"{shared} stays" in setup(
+        "--no-schedule", "--share", shared.parent, "--project", "shop"
+    )
+
+
 def test_a_forgotten_session_is_withdrawn(shared):
     ((session,),) = rows(shared, "select id from sessions")
     run("forget", session, "--yes")

@@ -67,6 +67,7 @@ def installing(db: Path, share: Share | None, *, schedules: bool) -> Plan:
     shared = share._asdict() if share else before and before.share
     choices = Choices(is_scheduled, _variables_that_move_transcripts(), shared or None, time.time())
     if share:
+        _note_snapshot_left(plan, before, share.snapshot)
         what = f"Keep a snapshot of {', '.join(share.projects)} in {share.snapshot}"
         what += f", with {HOLDS[share.text]}"
         plan.changes.append(Change(what, lambda: os.makedirs(share.folder, exist_ok=True)))
@@ -83,10 +84,14 @@ def removing(db: Path, *, schedules: bool) -> Plan:
     _add_skills(plan, clients(), None)
     for scheduler in schedulers() if schedules else ():
         plan.add(scheduler.plan, None)
-    if (choices := state.load(db, Choices)) and choices.share:
-        plan.notes.append(f"{Share(**choices.share).snapshot} stays. Delete it to withdraw it.")
+    _note_snapshot_left(plan, state.load(db, Choices), None)
     plan.add(changes.own_file, state.path_of(db, Choices), None, "setup's choices", 0)
     return plan
+
+
+def _note_snapshot_left(plan: Plan, before: Choices | None, kept: Path | None) -> None:
+    if before and before.share and (left := Share(**before.share).snapshot) != kept:
+        plan.notes.append(f"{left} stays as it is. Delete it to withdraw it.")
 
 
 def _add_skills(plan: Plan, found: list[Client], text: str | None) -> None:
