@@ -10,8 +10,8 @@ from agent_record.facts import Count
 CONVERSATION = frozenset({"user", "assistant", "system", "attachment"})
 BOOKKEEPING = frozenset({
     "agent-color", "agent-name", "agent-setting", "ai-title", "api-request", "api-request-blob",
-    "api-request-route", "api-request-shape", "atis-latch", "call-started", "cost-state",
-    "custom-title", "declined-call", "file-history-delta", "file-history-snapshot",
+    "api-request-route", "api-request-shape", "atis-latch", "bridge-session", "call-started",
+    "cost-state", "custom-title", "declined-call", "file-history-delta", "file-history-snapshot",
     "fork-context-ref", "last-prompt", "mode", "permission-mode", "pr-link", "progress",
     "queue-operation", "summary", "tools-used", "worktree-state",
 })  # fmt: skip

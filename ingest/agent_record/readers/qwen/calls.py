@@ -47,7 +47,7 @@ class Calls(Struct):
             waiting = (each for each in self.open.values() if each.duration_ms is None)
             call = next((each for each in waiting if each.name == event.function_name), None)
         if call and event.duration_ms is not None:
-            call.duration_ms, call.decision = max(round(event.duration_ms), 0), event.decision
+            call.duration_ms, call.decision = round(event.duration_ms), event.decision
 
     def end(
         self, answer: FunctionResponse, ending: Ending, key: str, at: int, out: Reading

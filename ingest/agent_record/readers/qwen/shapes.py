@@ -1,9 +1,9 @@
 """The parts of Qwen Code's files that are read."""
 
 from datetime import datetime
-from typing import Any
+from typing import Annotated, Any
 
-from msgspec import Raw, Struct, field
+from msgspec import Meta, Raw, Struct, field
 
 from agent_record.facts import Count
 from agent_record.readers.genai import Part
@@ -41,7 +41,7 @@ class Event(Struct, gc=False):
 
     name: str = field(default="", name="event.name")
     prompt_id: str | None = None
-    duration_ms: float | None = None
+    duration_ms: Annotated[float, Meta(ge=0, le=2**40)] | None = None
     model: str | None = None
     call_id: str | None = None
     function_name: str | None = None
