@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from agent_record.api import QUERIES, Given, resolve
 from agent_record.api.pages.contents import Holders, Story, TaskContents, contents, holders, story
 from agent_record.api.pages.details import Detail, step_details
-from agent_record.api.pages.overview import overview_page
+from agent_record.api.pages.overview import content_matches, overview_page
 from agent_record.api.pages.session import SessionPage, session_page
 from agent_record.api.pages.trace import Trace, trace_page
 from agent_record.api.prefixes import PrefixError, resolve_trace, root_of
@@ -83,6 +83,8 @@ _CONTENT = ("sessions", "tasks", "steps")
 
 PAGES = {
     "overview": Page(_OVERVIEW, None),
+    # These two draw only what queries give, and each query is checked for itself.
+    "advice": Page((), None),
     "reports": Page((), None),
     "session_tasks": Page(_SESSION, "session_tasks"),
     "trace": Page(_TRACE, "trace"),
@@ -90,6 +92,7 @@ PAGES = {
 DATA = {
     "state": Data((), None, _state),
     "overview": Data(_OVERVIEW, None, overview_page),
+    "grep": Data(_OVERVIEW, None, content_matches, is_content=True),
     "session": Data(_SESSION, "session_tasks", _session),
     "trace": Data(_TRACE, "trace", _trace),
     "details": Data(("sessions", "tasks", "steps", "prompts"), "trace", _details),
