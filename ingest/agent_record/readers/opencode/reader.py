@@ -12,6 +12,7 @@ from typing import Any, ClassVar
 from msgspec import Raw
 
 from agent_record.facts import (
+    Call,
     Compaction,
     Injection,
     Prompt,
@@ -199,7 +200,7 @@ class OpenCodeReader(Reader[shapes.Row]):
             thread.project = thread.project or message.path.cwd
         if thread.parent:
             thread.agent_type = thread.agent_type or message.agent or message.mode
-        was_declined = self._blocks(message, key, at, ended, out)
+        was_declined = self._blocks(message, key, at, out)
         error = message.error and (message.error.name or message.error.type or "error")
         if error in ("MessageAbortedError", "aborted") and not was_declined:
             out.add(Prompt(f"{key}/interrupt", completed or ended, "interrupt", INTERRUPTED))
@@ -207,21 +208,21 @@ class OpenCodeReader(Reader[shapes.Row]):
         self.busy_until = completed + held if completed else 0
         return None
 
-    def _blocks(self, message: Message, key: str, at: int, ended: int, out: Reading) -> bool:
+    def _blocks(self, message: Message, key: str, at: int, out: Reading) -> bool:
         """Returns whether the owner declined a call."""
-        was_declined, count = False, 0
+        was_declined, count, began = False, 0, at
         for block in message.content:
             if block.type == "tool" and block.state:
-                for fact in call_facts(block, block.state, key, at, self.data_folder):
+                for fact in call_facts(block, block.state, key, began, self.data_folder):
+                    at = fact.at if type(fact) is Call else at  # text in 2.x has no time
                     out.saw(fact.at)
                     out.add(fact)
                     was_declined |= type(fact) is Result and fact.code == "user-rejected"
             elif block.type in ("text", "reasoning") and block.text.strip() and not block.synthetic:
                 count += 1
-                times = block.time or message.time
-                written = min(times.end or times.completed or ended, ended) or at
+                at = (block.time and (block.time.start or block.time.created)) or at
                 said = Say if block.type == "text" else Thinking
-                out.add(said(f"{key}/{count}", written, block.text))
+                out.add(said(f"{key}/{count}", at, block.text))
         return was_declined
 
 
