@@ -146,3 +146,9 @@ def test_it_is_found_in_its_other_homes_and_its_project_in_the_list(home, monkey
     (home / ".gemini").rename(home / folder)
     ingest(home.parent / "record.db")
     assert Record(home).column("select project from tasks") == [PROJECT]
+
+
+@pytest.mark.parametrize(("recording", "ms"), [("gemini-0.72.0", 1419), ("opencode-1.19.5", 1446)])
+def test_a_declined_call_spent_its_time_waiting_for_approval(home, recording, ms):
+    record = Record(copy_home(f"recorded/{recording}", home))
+    assert record.column("select approval_ms from steps where code = 'user-rejected'") == [ms]

@@ -30,7 +30,8 @@ def result_of(call: Call, written: ToolCall, at: int, client_folder: Path) -> Re
         error = result.error or result.output or written.status or ""
         result.outcome, result.error = "failed", error
         if written.status == "cancelled" and re.search("User (denied|did not allow)", error):
-            result.outcome, result.code, result.was_asked = "refused", "user-rejected", True
+            result.outcome, result.code = "refused", "user-rejected"
+            result.was_asked, result.approval_ms = True, max(at - call.at, 0)
         elif written.status == "error" and re.match("Tool execution .*denied by policy", error):
             result.outcome, result.code = "refused", "permission-rule"
         elif written.status == "error" and error.startswith("Tool execution blocked"):

@@ -41,6 +41,8 @@ def call_facts(
         output = _output(state)
         if state.status == "error":
             _set_error(result, state.error)
+            if result.code == "user-rejected":
+                result.was_asked, result.approval_ms = True, max(result.at - at, 0)
         elif call.shell and _has_failed(metadata, output):
             result.outcome, result.error = "failed", _with_status(output, metadata.exit)
         else:
@@ -69,7 +71,6 @@ def _set_error(result: Result, error: str | Error | None) -> None:
     opening = (result.error or "")[:80]
     if re.search("user (rejected permission|declined|dismissed)", opening):
         result.outcome, result.code = "refused", "user-rejected"
-        result.was_asked = True
     elif kind == "permission.rejected" or "specified a rule" in opening:
         result.outcome, result.code = "refused", "permission-rule"
 

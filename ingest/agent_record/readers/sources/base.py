@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, Literal, NamedTuple, Protocol
@@ -157,7 +157,6 @@ def recognise(source: Source) -> Format | None:
     return None
 
 
-@lru_cache(maxsize=64)
 def _likeliest_first(folder: str) -> list[Format]:
     """A reader is imported only when those before it have not recognised a file."""
     inside = f"{folder}/".replace(os.sep, "/")
