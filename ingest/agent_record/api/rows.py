@@ -4,6 +4,7 @@ import re
 import sqlite3
 from collections.abc import Callable, Mapping
 from functools import cache
+from itertools import starmap
 from pathlib import Path
 from typing import TypeVar
 
@@ -35,4 +36,6 @@ def fetch(
     """Each row, built from its columns by name."""
     cursor = db.execute(expand(sql), parameters)
     columns = columns_of(cursor)
+    if tuple(columns) == getattr(build, "__struct_fields__", None):  # the same, in half the time
+        return list(starmap(build, cursor))
     return [build(**dict(zip(columns, row, strict=True))) for row in cursor]

@@ -16,9 +16,8 @@ case when coalesce(input_tokens, cache_read_tokens, cache_write_tokens, output_t
     + ifnull(output_tokens, 0) end as tokens,
 output_is_floor or (cost_is_floor and output_tokens is null) as tokens_are_floor,
 cost, cost_is_floor"""
-INDEXED = f"""
-session, task, at, client, project, repository, branch, host,
-failed_calls, refused_calls, invalid_calls, {SPEND}"""
+INDEXED = f"""{SPEND}, session, task, at, client, project, repository, branch, host,
+failed_calls, refused_calls, invalid_calls"""
 
 
 class Spend(Struct, gc=False):
