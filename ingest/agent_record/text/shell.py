@@ -64,7 +64,7 @@ class Splitter:
             return [Command(_PLAIN_WORD.findall(one), []) for one in plain if self._holding in one]
         self._deadline = self._deadline or thread_time() + self._seconds
         found: list[Command] = []
-        while self._holding in script and thread_time() < self._deadline:
+        while script and self._holding in script and thread_time() < self._deadline:
             script = self._split_while_sound(script, found)
         return [command for command in found if command.words or command.nested]
 
