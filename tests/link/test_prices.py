@@ -152,6 +152,7 @@ def test_every_listed_variant_costs_what_the_package_says(provider):
     ("model", "variant", "times", "is_floor"),
     [
         ("gpt-5.5", "service_tier=priority", 2.5, False),  # before the list took it up
+        ("gpt-5.6-sol", "service_tier=priority", 2, False),  # and its price has changed since
         ("claude-opus-4-8", "speed=fast inference_geo=us", 2.2, False),
         ("claude-opus-4-8", "speed=ludicrous", 1, True),
         ("claude-opus-4-8", "service_tier=flex", 0.5, True),

@@ -74,6 +74,17 @@ def test_a_record_of_each_format_opens_merges_and_links_again(version, home, tmp
     assert rows(old, schema) == rows(tmp_path / "merged.db", schema)
 
 
+def test_an_old_record_is_profiled_from_its_facts_alone(home, tmp_path):
+    old = tmp_path / "old.db"
+    old.write_bytes(gzip.decompress((FIXTURES / "format-1.db.gz").read_bytes()))
+    ingest_home(home, old)
+    by_turn = "select distinct client, several_requests from responses join tasks using (task)"
+    assert sorted(rows(old, by_turn)) == [("claude", 0), ("grok", 1)]
+    ((causes, cost),) = rows(old, "select (select sum(cost) from costs), sum(cost) from tasks")
+    assert causes == pytest.approx(cost)
+    assert rows(old, "select count(*) > 0 from steps where carried_cost > 0") == [(1,)]
+
+
 def test_link_writes_every_column_of_the_schema(db):
     for table, row_type in ROW_TYPES.items():
         columns = {name for (name,) in rows(db, "select name from pragma_table_info(?)", table)}

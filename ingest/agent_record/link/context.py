@@ -100,7 +100,7 @@ class Context:
     ) -> Growth:
         response, last, layers = request.response, self._last, self._layers
         kept, added = 1.0, []
-        if not last.total or any(each.cause == "summary" for each in self._arrivals):
+        if not last.total or "summary" in [each.cause for each in self._arrivals]:
             kept, older = 0.0, 0
             base = min(last.base or tokens, tokens)
             added = [Layer("base", base), Layer("summary", tokens - base)]
@@ -141,9 +141,11 @@ class Context:
         return Growth(kept, added, price)
 
     def _new_layers(self, growth: int, opened: int) -> list[Layer]:
-        output = min(self._last.output, growth)
+        output = self._last.output if self._last.output < growth else growth
         layers = [Layer("output" if self._last_place >= opened else "history", output)]
         arrivals, rest = self._arrivals, growth - output
+        if len(arrivals) == 1 and (only := arrivals[0]).size and only.place >= opened:  # the usual
+            return [*layers, Layer(only.cause, rest, only.use)]
         sizes = [each.size or 0 for each in arrivals]
         # Text of unknown size takes what the rest cannot account for.
         if unknown := [number for number, each in enumerate(arrivals) if each.size is None]:
@@ -166,24 +168,23 @@ def _charge(
     read = response.cache_read or 0
     uncached = (response.input or 0) + (response.cache_write or 0)
     mean_rate = price.uncached / uncached if uncached else read_rate
+    missed, cached = (older - read, 0) if older > read else (0, read - older)
     if older:
-        request.missed_tokens = missed = max(older - read, 0)
+        request.missed_tokens = missed
         if price is not _UNPRICED:
             request.miss_cost = missed * (mean_rate - read_rate)
             costs["cache_miss"] += request.miss_cost
-    cached = max(read - older, 0)
     for layer in added:
-        from_cache = min(layer.tokens, cached)
-        cached -= from_cache
-        layer.cost = from_cache * read_rate + (layer.tokens - from_cache) * mean_rate
+        layer.cost = layer.tokens * mean_rate
+        if cached > 0:
+            layer.cost -= min(layer.tokens, cached) * (mean_rate - read_rate)
+            cached -= layer.tokens
     costs["output"] += price.output
     costs["other"] += price.total - price.output - price.uncached - read * read_rate
 
 
 def _share_out(tokens: int, sizes: list[int]) -> list[int]:
     """In proportion, and in whole numbers that add up."""
-    if len(sizes) == 1:
-        return [tokens]
     whole, shares, reached, given = sum(sizes) or 1, [], 0, 0
     for size in sizes:
         reached += size

@@ -56,15 +56,18 @@ def work_findings(work: Work, task: str) -> Iterator[FindingRow]:
             yield row
 
 
-def task_findings(task: TaskRow, history: float) -> Iterator[FindingRow]:
+def task_findings(task: TaskRow, works: list[Work]) -> Iterator[FindingRow]:
+    history = sum(work.costs.get("history", 0) for work in works)
     if task.cost and history > max(task.cost / 2, HISTORY_DOLLARS):
+        tokens = max(row.history_layer or 0 for work in works for row in work.response_rows)
         yield FindingRow(
             session=task.session,
             task=task.task,
             kind="carried_history",
             at=task.at,
             subject=task.project,
-            detail=f"{history / task.cost:.0%} of its cost went on carrying earlier work",
+            detail=f"{tokens:,} tokens of earlier work took {history / task.cost:.0%} of its cost",
+            tokens=tokens,
             cost=round(history, 9),
         )
 

@@ -51,7 +51,7 @@ def price(response: Response, rates: Rates) -> Price | None:
             break
     else:
         return Price(response.stated_cost) if response.stated_cost else None
-    for_an_hour = min(response.cache_write_hour, written)
+    for_an_hour = response.cache_write_hour if response.cache_write_hour < written else written
     output = (response.output or 0) * rate.output
     uncached = (
         fresh * rate.input

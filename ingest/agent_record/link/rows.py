@@ -1,4 +1,8 @@
-"""One type for each derived table, with its columns in the schema's names."""
+"""One type for each derived table, with its columns in the schema's names.
+
+Steps and responses are made with their place, and then filled in: msgspec takes ten times as long
+over a keyword as over an assignment.
+"""
 
 from collections.abc import Iterable
 from typing import ClassVar
@@ -78,10 +82,10 @@ class StepRow(Row, gc=False):
     subagent: str | None
     task: str
     step: str
-    name: str | None
     at: str
-    start_order: int
-    helper: int | None
+    start_order: int = 0
+    helper: int | None = None
+    name: str | None = None
     call: str | None = None
     target: str | None = None
     detail: str | None = None
@@ -132,21 +136,21 @@ class ResponseRow(Row, gc=False):
     subagent: str | None
     task: str
     at: str
-    model: str | None
-    input_tokens: int | None
-    cache_read_tokens: int | None
-    cache_write_tokens: int | None
-    output_tokens: int | None
-    output_is_floor: int
-    cost: float | None
-    cost_is_floor: int
-    began: str
-    ended: str
-    several_requests: int
-    aside: int
-    critical: int
-    missed_tokens: int | None
-    miss_cost: float | None
+    model: str | None = None
+    input_tokens: int | None = None
+    cache_read_tokens: int | None = None
+    cache_write_tokens: int | None = None
+    output_tokens: int | None = None
+    output_is_floor: int = 0
+    cost: float | None = None
+    cost_is_floor: int = 0
+    began: str = ""
+    ended: str = ""
+    several_requests: int = 0
+    aside: int = 0
+    critical: int = 0
+    missed_tokens: int | None = None
+    miss_cost: float | None = None
     base_layer: int | None = None
     summary_layer: int | None = None
     history_layer: int | None = None

@@ -187,7 +187,8 @@ def _add_task(rows: SessionRows, session: SessionRow, task: Task, number: int) -
             ended = max(ended, finished)
         responses += (own := work.response_rows)
         results += [use.result for use in work.uses]
-        agent_steps.append(steps.agent_step(work, task.id, began, finished, usage.total(own)))
+        used = usage.total(own)
+        agent_steps.append(steps.agent_step(work, task.id, began, finished, used))
         rows.costs += usage.cost_rows(work, task.id)
         rows.approvals += steps.approval_rows(work, task.id)
         rows.findings += findings.work_findings(work, task.id)
@@ -214,13 +215,11 @@ def _add_task(rows: SessionRows, session: SessionRow, task: Task, number: int) -
         branch=code.branch(task) or session.branch,
         prompt=task.prompt,
         reply=task.reply,
-        **usage.total(responses),
+        **(used if len(works) == 1 else usage.total(responses)),
         **split_time(task, ended),
     )
     rows.tasks.append(row)
-    rows.findings += findings.task_findings(
-        row, sum(work.costs.get("history", 0) for work in works)
-    )
+    rows.findings += findings.task_findings(row, works)
     return agent_steps
 
 

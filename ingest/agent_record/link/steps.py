@@ -152,17 +152,9 @@ def _helper(agent: Agent) -> int | None:
 
 
 def _start(agent: Agent, task: str, step: str, key: str, at: int, order: int) -> StepRow:
-    return StepRow(
-        id=agent.step_id(key),
-        session=agent.root,
-        subagent=agent.name,
-        task=task,
-        step=step,
-        name=None,
-        at=to_iso(at),
-        start_order=order,
-        helper=_helper(agent),
-    )
+    row = StepRow(agent.step_id(key), agent.root, agent.name, task, step, to_iso(at))
+    row.start_order, row.helper = order, _helper(agent)
+    return row
 
 
 def _instant(agent: Agent, task: str, step: str, key: str, at: int, order: int) -> StepRow:

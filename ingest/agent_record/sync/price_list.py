@@ -82,9 +82,7 @@ def _rates(model: types.ModelInfo, variant: list[str]) -> Iterator[Rate]:
     for since in sorted(days, reverse=True):
         for time_of_day in sorted(times, reverse=True):
             moment = datetime.fromtimestamp((since + time_of_day) / 1000, UTC)
-            price, unlisted = _price_as_served(model, variant, moment)
-            factor = math.prod(_FACTORS.get(each, 1) for each in unlisted)
-            is_floor = not unlisted <= _EXACT_FACTORS.keys()
+            price, factor, is_floor = _price_as_served(model, variant, moment)
             for above, rates in _tiers(price, factor):
                 yield Rate(
                     since=since,
@@ -99,22 +97,18 @@ def _rates(model: types.ModelInfo, variant: list[str]) -> Iterator[Rate]:
 
 def _price_as_served(
     model: types.ModelInfo, variant: list[str], moment: datetime
-) -> tuple[types.ModelPrice, set[str]]:
-    """And what the variant names that the price does not allow for."""
+) -> tuple[types.ModelPrice, float, bool]:
+    """A price, what to multiply it by, and whether that gives only a floor."""
     context = {key: value for key, _, value in (each.partition("=") for each in variant)}
     listed = [each for each in model.price_variants or () if each.when.items() <= context.items()]
+    unlisted = set(variant) - {f"{key}={context[key]}" for each in listed for key in each.when}
+    factor = math.prod([_FACTORS.get(each, 1.0) for each in unlisted])
     # A variant is dated from when the list took it up. It also served before, at the same markup.
     days = [getattr(each.constraint, "start_date", date.min) for each in listed]
-    first = datetime.combine(min(days, default=date.min), moment.timetz())
-    if first > moment and model.get_prices(first) == model.get_prices(moment):
-        moment = first
-    allowed_for = {
-        f"{key}={value}"
-        for each in listed
-        if each.constraint is None or each.constraint.active(moment)
-        for key, value in each.when.items()
-    }
-    return model.get_prices(moment, context), set(variant) - allowed_for
+    if (first := datetime.combine(min(days, default=date.min), moment.timetz())) > moment:
+        served, standard = (_in_tier(model.get_prices(first, each).output_mtok, -1, 1) for each in (context, None))
+        factor *= served / standard if served and standard else 1
+    return model.get_prices(moment, context), factor, not unlisted <= _EXACT_FACTORS.keys()
 
 
 def _tiers(price: types.ModelPrice, factor: float) -> Iterator[tuple[int, dict[str, float]]]:

@@ -82,8 +82,8 @@ def _trace(
     runs = {step.subagent or task.session: step for step in steps if step.step == "agent"}
     if task.session not in runs:  # only its subagents' transcripts were read
         runs[task.session] = StepRow(
-            xxh3_64_hexdigest(trace_id.encode()), task.session, None, task.task, "agent", None,
-            task.at, 0, None, ended=task.ended,
+            xxh3_64_hexdigest(trace_id.encode()), task.session, None, task.task, "agent",
+            task.at, ended=task.ended,
         )  # fmt: skip
         steps = [runs[task.session], *steps]
     root, ids = runs[task.session], {step.id for step in steps}
