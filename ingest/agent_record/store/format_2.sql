@@ -98,7 +98,7 @@ insert into finding_kinds values
   ('large_result', 'Large result',
    'Ask for less of it, with a line range or a filter, or hand it to a subagent, as every later response pays for it.'),
   ('carried_history', 'Carried history',
-   'Start a new session, or compact, before a request that does not need the earlier work.'),
+   'Compact between requests once the context is large, and start a new session for one that does not need the earlier work.'),
   ('repeated_failure', 'Repeated failure',
    'Fix what makes this call fail, or put the way that works in the agent''s instructions.'),
   ('approval_wait', 'Waited for approval',

@@ -106,7 +106,9 @@ def _price_as_served(
     # A variant is dated from when the list took it up. It also served before, at the same markup.
     days = [getattr(each.constraint, "start_date", date.min) for each in listed]
     if (first := datetime.combine(min(days, default=date.min), moment.timetz())) > moment:
-        served, standard = (_in_tier(model.get_prices(first, each).output_mtok, -1, 1) for each in (context, None))
+        served, standard = (
+            _in_tier(model.get_prices(first, each).output_mtok, -1, 1) for each in (context, None)
+        )
         factor *= served / standard if served and standard else 1
     return model.get_prices(moment, context), factor, not unlisted <= _EXACT_FACTORS.keys()
 

@@ -158,7 +158,8 @@ class ClaudeReader(Reader[Line], omit_defaults=True):
             if usage.iterations:
                 facts += advisor_responses(response, usage)
         if message.diagnostics and message.diagnostics.cache_miss_reason:
-            response.miss_reason = message.diagnostics.cache_miss_reason.type
+            reason = message.diagnostics.cache_miss_reason.type
+            response.miss_reason = None if reason == "unavailable" else reason
         content, said = message.content, ""
         blocks = [Block("text", content)] if isinstance(content, str) else content or ()
         for number, block in enumerate(blocks):
