@@ -64,6 +64,11 @@ def test_cost_by_branch_and_by_pull_request(db):
     assert answer(db, "cost_by_pull_request", "url tasks cost session") == [(REQUEST, 2, 6, "c")]
 
 
+def test_a_task_that_served_two_pull_requests_is_not_counted_twice(db, made):
+    made.add("pull_requests", session="c", task="t", at=at(9), url=f"{REQUEST}0")
+    assert answer(db, "cost_by_pull_request", "cost shared_tasks") == [(4, 1), (2, 1)]
+
+
 @pytest.mark.parametrize(("text", "count"), [("abc", 1), ("ABC1234" + "0" * 33, 1), ("bc1", 0)])
 def test_a_commit_is_found_by_a_shorter_or_longer_hash(db, text, count):
     assert len(answer(db, "commits_made", "hash", q=text)) == count

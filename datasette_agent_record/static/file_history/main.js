@@ -11,7 +11,6 @@ import { diffBlock, fileNote, lineCounts } from "../trace/diff.js";
 /** @typedef {import("../lists/grid.js").Row} Row */
 
 const EDITS = 300;
-const OPEN_TASKS = 3;
 
 const query = currentQuery();
 const path = query.get("path");
@@ -31,7 +30,7 @@ function taskChanges(edits, rank) {
     el("summary", null, plural(edits.length, "edit")),
     diffs,
   );
-  fold.open = rank < OPEN_TASKS;
+  fold.open = rank === 0;
 
   async function ontoggle() {
     if (!fold.open || diffs.childElementCount) return;
