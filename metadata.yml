@@ -2235,8 +2235,8 @@ databases:
       cost_by_pull_request:
         title: Cost by pull request
         description: The tasks that opened or named a pull request, or ended on its branch, and their
-          cost, dearest first. A task that served several counts in each. The row names the task that
-          opened it, else the first. Gives 100 rows unless a limit is set.
+          cost, dearest first. A task that served several is shared equally among them. Each row leads
+          to the task that opened it. Gives 100 rows unless a limit is set.
         hide_sql: true
         params:
         - session
@@ -2336,14 +2336,17 @@ databases:
               union all
               select url, session, task, at, null, 0 from pull_request_branches join tasks using (repository, branch)
             ) group by url, session, task
+          ),
+          served as (
+            select *, count(*) over (partition by session, task) as ways from pull_request_tasks
           )
-          select url, count(*) as tasks, count(distinct session) as sessions, round(sum(cost), 4) as cost,
-            sum(cost_is_floor) > 0 as cost_is_floor, sum(ms - waiting_ms) as active_ms, session, task,
-            step as step_id,
+          select url, count(*) as tasks, sum(ways > 1) as shared_tasks, round(sum(cost / ways), 4) as cost,
+            sum(cost_is_floor) > 0 as cost_is_floor, sum((ms - waiting_ms) / ways) as active_ms,
             -- The other columns come from the row that has the min.
-            substr(min((step is null) || served.at), 2) as at, substr(prompt, 1, 200) as prompt
-          from pull_request_tasks as served join tasks using (session, task) where (:session || :project || :repository || :branch || :client || :host || :since || :until = '' or (session, task) in chosen)
-          group by url order by sum(cost) desc, url limit coalesce(nullif(cast(:limit as integer), 0), 100)
+            session, task, step as step_id, substr(min((step is null) || served.at), 2) as at,
+            substr(prompt, 1, 200) as prompt
+          from served join tasks using (session, task) where (:session || :project || :repository || :branch || :client || :host || :since || :until = '' or (session, task) in chosen)
+          group by url order by sum(cost / ways) desc, url limit coalesce(nullif(cast(:limit as integer), 0), 100)
       commits_made:
         title: Commits
         description: The commits that agents made, latest first, with the hash where git printed one.
