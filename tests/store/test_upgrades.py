@@ -16,7 +16,7 @@ from agent_record.link import steps
 from agent_record.readers.claude import reader
 from agent_record.readers.plugins import formats
 from agent_record.store import files, migrations
-from agent_record.store.parts import zstd
+from agent_record.store.parts import unpack, zstd
 from agent_record.store.rows import ROW_TYPES
 from agent_record.text import capping, masking
 from tests.support import ClaudeSession, ingest_home, rows, run, tables
@@ -83,6 +83,10 @@ def test_an_old_record_is_profiled_from_its_facts_alone(home, tmp_path):
     ((causes, cost),) = rows(old, "select (select sum(cost) from costs), sum(cost) from tasks")
     assert causes == pytest.approx(cost)
     assert rows(old, "select count(*) > 0 from steps where carried_cost > 0") == [(1,)]
+    facts = [
+        fact for (blob,) in rows(old, "select facts from _parts") for fact in unpack(blob).facts
+    ]
+    assert {call.name for call in facts if getattr(call, "is_instant", False)} >= {"Read", "Edit"}
 
 
 def test_link_writes_every_column_of_the_schema(db):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sqlite_utils import Database, Migrations
 
-from agent_record.facts import Response
+from agent_record.facts import Call, Response
 from agent_record.store.files import APPLICATION_ID, create_private
 from agent_record.store.parts import pack, unpack_if_whole
 
@@ -27,18 +27,20 @@ def format_2(db: Database) -> None:
     changes = Path(__file__).with_name("format_2.sql").read_text(encoding="utf-8")
     for statement in changes.split(";\n"):
         db.execute(statement)
-    _mark_usage_by_turn(db)
+    _mark_old_facts(db)
     db.execute("pragma user_version = 2")
 
 
-def _mark_usage_by_turn(db: Database) -> None:
-    """Format 1 did not note that Grok's responses are sums, and their files may be gone."""
+def _mark_old_facts(db: Database) -> None:
+    """Note what format 1 left unsaid, since the files that would say it may be gone."""
     for (part,) in db.execute("select id from _parts").fetchall():
         (blob,) = db.execute("select facts from _parts where id = ?", [part]).fetchone()
-        if (thread := unpack_if_whole(blob)) and thread.client == "grok":
+        if thread := unpack_if_whole(blob):
             for fact in thread.facts:
                 if type(fact) is Response:
-                    fact.several_requests = True
+                    fact.several_requests = thread.client == "grok"
+                elif type(fact) is Call and fact.target and fact.how != "model":  # a file tool
+                    fact.is_instant = "://" not in fact.target
             db.execute("update _parts set facts = ? where id = ?", [pack(thread).facts, part])
 
 

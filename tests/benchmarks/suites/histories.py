@@ -6,21 +6,23 @@ import sqlite3
 import statistics
 import time
 from contextlib import closing, contextmanager
+from functools import partial
 from urllib.request import ProxyHandler, build_opener
 
 from agent_record.times import to_iso
 from tests.benchmarks.checks import require_equal, totals
+from tests.benchmarks.growing import GrowingHome
 from tests.benchmarks.newer_clients import OpenCode
-from tests.benchmarks.processes import Run, serving
+from tests.benchmarks.processes import Run, in_turn, median, run, serving
 from tests.benchmarks.programs import AGENT_RECORD, record_in
-from tests.benchmarks.report import Target, table
+from tests.benchmarks.report import Target, ratio, table
 from tests.benchmarks.transcript import PROJECT, Clock
 
 LINES_IN_A_SESSION = 100
 
 
 def measure(bench):
-    for part in (first_page, database, hook_log):
+    for part in (first_page, long_session, database, hook_log):
         yield from part(bench)
 
 
@@ -48,6 +50,32 @@ def until_tasks(bench, home, *options):
         with build_opener(ProxyHandler({})).open(url) as response:
             require_equal("tasks shown", bool(json.load(response)["recent"]), True)
         return time.perf_counter() - started
+
+
+def long_session(bench):
+    rows, ours, agentsview = [], bench.ours, bench.agentsview
+    for tasks in (bench.scaled(200), bench.scaled(4000)):
+        growing = GrowingHome(bench.home("make_shapes", "long_session", tasks), bench.folder())
+        stores = {each: bench.folder() for each in (ours, agentsview) if each}
+        jobs = {each: partial(each.read, growing.home, store) for each, store in stores.items()}
+        in_turn(1, jobs)
+        rounds = []
+        for _ in range(bench.short_runs):
+            growing.add_task()
+            rounds.append(in_turn(1, jobs))
+        ours.judge(growing.home, stores[ours], "", growing.added_calls)
+        runs = {each.name: median([one[each] for one in rounds]) for each in jobs}
+        trace = ["query", "trace", growing.transcript.stem, "--db", record_in(stores[ours])]
+        runs["query trace"] = run([AGENT_RECORD, *trace], growing.home)
+        rows.append((tasks, runs))
+    figures = [(tasks, name, *each.figures) for tasks, runs in rows for name, each in runs.items()]
+    table("One task appended to a session", ("Tasks", "Program", *Run.COLUMNS), figures)
+    (_, short), (_, long) = rows
+    for name in (ours.name, "query trace"):
+        growth = long[name].cpu / short[name].cpu
+        yield Target(f"The long session against the short: {name}", growth, "at most", 1.5, "times")
+    speed = ratio(agentsview and long[agentsview.name].wall, long[ours.name].wall)
+    yield Target("The long session: speed against agentsview", speed, "at least", 2, "times")
 
 
 def database(bench):
