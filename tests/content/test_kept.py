@@ -1,5 +1,6 @@
 """What is kept of a call, and what never is."""
 
+import json
 import shutil
 import stat
 import sys
@@ -7,7 +8,9 @@ import sys
 import pytest
 
 from agent_record.facts import Call
+from agent_record.readers.sources.long_lines import shortened
 from agent_record.store.content_file import content_path
+from agent_record.text.capping import cap
 from agent_record.text.secret_files import withheld
 from tests.content.support import all_content, ran, shown, stored_bytes
 from tests.support import HOMES, ingest_home, rows
@@ -68,6 +71,22 @@ def test_a_secret_anywhere_in_a_long_output_is_in_neither_file(offset, session, 
     assert len(result["output"].encode()) <= 256 * 1024
     assert (result["output"][:5], result["output"][-3:]) == ("start", "end")
     assert not any(part.encode() in stored_bytes(db) for part in (KEY[4:12], KEY[-8:]))
+
+
+@pytest.mark.parametrize("escaped", [False, True])
+@pytest.mark.parametrize("line", ['built "a\\b" ok\n', "🎉語"])
+def test_a_huge_output_is_never_decoded_whole(line, escaped, session, home, db):
+    session.prompt("Build.")
+    call = ran(session, "make", "OUTPUT")
+    output = (
+        f"start {line * (40_000_000 // len(json.dumps(line, ensure_ascii=escaped).encode()))} end"
+    )
+    written = json.dumps(output, ensure_ascii=escaped).encode()
+    session.path.write_bytes(session.path.read_bytes().replace(b'"OUTPUT"', written))
+    result = shown(ingest_home(home, db), call)
+    assert result["true_bytes"] == {"output": len(output.encode())}
+    assert result["output"] == cap(output, 256 * 1024)
+    assert len(shortened(written)) < 5_000_000
 
 
 @pytest.mark.parametrize("in_pieces", [False, True])

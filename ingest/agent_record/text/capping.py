@@ -6,6 +6,7 @@ from functools import lru_cache
 from agent_record.text.masking import mask
 
 CUT = "\n[…]\n"
+LEFT_OUT = "[…{} bytes left out]"  # by a source, from text far past any cap
 MARGIN = 64 * 1024  # how far past the cap a long text is masked
 SHORT = 2048
 

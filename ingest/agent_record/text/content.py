@@ -11,7 +11,7 @@ from xxhash import xxh3_64_hexdigest, xxh32_intdigest
 from agent_record.content import Entry, Item, Kind, Withheld
 from agent_record.facts import AnyFact, Call, Prompt, Result, Say, Thinking, content_id
 from agent_record.text.arguments import each_text, mask_arguments, readable
-from agent_record.text.capping import CUT, cap, mask_and_cap
+from agent_record.text.capping import CUT, LEFT_OUT, cap, mask_and_cap
 from agent_record.text.failures import ends_in_failure
 from agent_record.text.git_output import may_publish, note_published
 from agent_record.text.secret_files import is_secret_file, withheld
@@ -22,6 +22,7 @@ FILE_HEADER = re.compile(r"^--- (.+)\n\+\+\+ (.+)\n(?=@@)", re.M)  # in a diff
 # What a result needs to know of its call, by thread and call id. Few calls have a mark.
 Marks = dict[str, Withheld | Literal["skill", "git"]]
 
+_LEFT_OUT = re.compile("({})".format(r"(\d{1,10})".join(map(re.escape, LEFT_OUT.split("{}")))))
 _pack = msgspec.msgpack.Encoder().encode
 _TERMINAL_CODE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\a\x1b\n]*(?:\a|\x1b\\)|[(-/].|[0-~])")
 _encode = msgspec.json.Encoder().encode
@@ -177,4 +178,7 @@ def _holding(item: Item, data: bytes) -> Item:
 
 
 def text_size(text: str) -> int:
-    return len(text) if text.isascii() else len(text.encode())
+    if text.isascii():
+        return len(text)
+    left_out = _LEFT_OUT.findall(text) if len(text) > ITEM_BYTES else ()
+    return len(text.encode()) + sum(int(size) - len(note.encode()) for note, size in left_out)

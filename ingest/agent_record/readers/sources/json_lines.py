@@ -15,6 +15,7 @@ from xxhash import xxh3_64
 from agent_record.facts import Thread
 from agent_record.readers.base import Unreadable
 from agent_record.readers.sources.base import NOT_A_TRANSCRIPT, Request, Scan
+from agent_record.readers.sources.long_lines import LONG_BYTES, shortened
 from agent_record.readers.sources.recovery import Recovery
 from agent_record.text.prepare import prepare_header
 
@@ -174,6 +175,7 @@ class LineScan(Scan):
         self.cursor, self.bytes_read = msgspec.msgpack.encode(cursor), cursor.size - start
         if unfinished:
             self.lines += 1
+            unfinished = shortened(unfinished) if len(unfinished) > LONG_BYTES else unfinished
             self.recover(unfinished, may_grow=True)
         self.reader.finish(self.out)
 
@@ -192,6 +194,8 @@ class LineScan(Scan):
                 self._skip_long_line()
                 continue
             self.bytes_read += len(line)
+            if len(line) > LONG_BYTES:
+                line = shortened(line)
             take(line)
         return line
 
