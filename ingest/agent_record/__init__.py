@@ -1,3 +1,3 @@
 """Coding agents' transcripts in, one SQLite record out."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

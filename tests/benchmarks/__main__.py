@@ -1,4 +1,4 @@
-"""Time this project and its peers on generated transcripts, and print Markdown tables.
+"""Time this project and its peers on real and generated transcripts, and print Markdown tables.
 
 Each program runs in a scratch home with an empty environment. The exit status is 1 when a result
 is wrong; a missed target is only reported. Linux only.
@@ -35,6 +35,7 @@ def parse_arguments():
     add("--runs", type=int, default=3, metavar="N", help="default 3; short work 3N, long work N/3")
     add("--mb", type=float, default=FULL_MB, metavar="N", help="default 500; scales every input")
     add("--seed", type=int, default=1, metavar="N", help="default 1")
+    add("--real", type=Path, metavar="HOME", help="a copy of a home of real sessions")
     for peer in ("agentsview", "ccusage"):
         found = shutil.which(peer)
         add(f"--{peer}", type=program, default=found, metavar="PATH", help="default: from PATH")
@@ -94,6 +95,7 @@ def main():
             given.runs,
             given.agentsview and AgentsView(given.agentsview),
             given.ccusage and Ccusage(given.ccusage),
+            given.real and given.real.resolve(),
         )
         describe(bench)
         were_right = [run_suite(name, bench) for name in given.only]

@@ -24,6 +24,7 @@ class Bench:
     runs: int
     agentsview: AgentsView | None
     ccusage: Ccusage | None
+    real: Path | None  # a home of real sessions
     ours: AgentRecord = field(default_factory=AgentRecord)
     stores: dict = field(default_factory=dict)
 

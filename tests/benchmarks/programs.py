@@ -32,9 +32,10 @@ class AgentRecord:
     name = "agent-record"
     clients = ("claude", "codex", "grok", "pi", "omp", *NEWER_CLIENTS)
     command = (AGENT_RECORD,)
+    options = ()
 
     def read(self, home, store, client="claude"):
-        return run([*self.command, "ingest", "--db", record_in(store)], home)
+        return run([*self.command, "ingest", *self.options, "--db", record_in(store)], home)
 
     def judge(self, home, store, output, added_calls=0):
         """Raises when it is wrong. A peer's disagreement is only shown."""
@@ -44,6 +45,11 @@ class AgentRecord:
         else:
             check_record(record_in(store), home)
         return RIGHT
+
+
+class WithoutContent(AgentRecord):
+    name = "agent-record --no-content"
+    options = ("--no-content",)
 
 
 class AgentsView:

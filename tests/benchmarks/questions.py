@@ -1,8 +1,10 @@
 """What is asked of a record, and how many rows each answer must have."""
 
+from contextlib import closing
 from dataclasses import dataclass
 
-from agent_record.api import QUERIES
+from agent_record.api import QUERIES, run
+from agent_record.sync.upgrade import open_record
 from tests.benchmarks.checks import count, require_equal, rows
 
 COMMON_WORD = "error"
@@ -12,7 +14,8 @@ SAME_LENGTH = {
     "trace": """select 1 from steps, (select 0 as is_end union select 1)
         where session = :session and task = :task and (ended is not null or not is_end)""",
     "recent_sessions": "select 1 from sessions where parent is null",
-    "search": """select 1 from prompts_fts(:q || '*') union all select 1 from tasks_fts(:q || '*')
+    "search": """select 1 from prompts_fts(:q || '*')
+        union all select 1 from tasks_fts('reply:' || :q || '*')
         union all select 1 from steps_fts(:q || '*')""",
     "costliest_tasks": "select 1 from tasks",
     "slowest_steps": "select 1 from steps where step = 'tool'",
@@ -66,4 +69,12 @@ def questions(db):
     }
     for name in QUERIES:
         parameters = given.get(name, {})
-        yield Question(name, parameters, count(db, f"({SAME_LENGTH[name]})", parameters))
+        yield Question(name, parameters, _length(db, name, parameters))
+
+
+def _length(db, name, parameters):
+    """With no second SQL for a query, this still holds each interface to the same answer."""
+    if name in SAME_LENGTH:
+        return count(db, f"({SAME_LENGTH[name]})", parameters)
+    with closing(open_record(db)) as record:
+        return len(run(record, name, **parameters, limit="1000000")[1])

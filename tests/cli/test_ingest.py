@@ -18,9 +18,9 @@ def test_the_report_says_what_was_read_what_is_missing_and_what_to_run(home):
     report = run("sync").stdout
     assert "from 2 files (2 claude)" in report
     assert "1 session, 1 subagent, 1 task and 4 steps" in report
-    assert re.search(r"1  no_subagent_metadata +A subagent has no metadata", report)
-    assert r"1  weather\u001b[31m (claude)" in report
-    assert f"agent-record query tasks {session.id}\n" in report
+    assert re.search(r"change no figure: .*1 no_subagent_metadata", report)
+    assert r"1 weather\u001b[31m (claude)" in report
+    assert report.index(f"agent-record show {session.id}\n") < report.index("no_subagent")
     assert "Nothing new in 2 files" in run("ingest").stdout
 
 

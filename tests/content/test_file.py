@@ -14,6 +14,8 @@ from agent_record.text import capping, masking
 from tests.content.support import all_content, ask, ran, shown, stored_bytes
 from tests.support import RECORDINGS, ClaudeSession, ingest_home, rows, run, tables
 
+FIXTURES = Path(__file__).parents[1] / "store" / "formats"
+
 
 @pytest.fixture
 def call(session):
@@ -29,12 +31,21 @@ def ingest(home, db, *options):
 
 def test_the_first_ingest_after_an_upgrade_fills_it_and_says_so_once(db):
     db.parent.mkdir()
-    fixture = Path(__file__).parents[1] / "store" / "formats" / "format-1.db.gz"
-    db.write_bytes(gzip.decompress(fixture.read_bytes()))
+    db.write_bytes(gzip.decompress((FIXTURES / "format-1.db.gz").read_bytes()))
     home = RECORDINGS / "recorded" / "claude-2.1.358"
     assert "--no-content" in ingest(home, db)
     assert "--no-content" not in ingest(home.with_name("grok-1.0.41"), db)
     cold = all_content(ingest_home(home, db.with_name("cold.db")))
+    assert cold.items() <= all_content(db).items()
+
+
+def test_the_content_of_this_format_opens_without_its_transcripts(db):
+    db.parent.mkdir()
+    for path in (db, content_path(db)):
+        path.write_bytes(gzip.decompress((FIXTURES / f"format-2{path.suffix}.gz").read_bytes()))
+    cold = all_content(
+        ingest_home(RECORDINGS / "recorded" / "claude-2.1.358", db.with_name("cold.db"))
+    )
     assert cold.items() <= all_content(db).items()
 
 
@@ -165,6 +176,7 @@ def test_a_new_rule_masks_content_that_is_already_kept(call, session, home, db, 
     ingest_home(home, db)
     session.path.unlink()
     monkeypatch.setattr(masking, "VERSION", masking.VERSION + 1)
-    monkeypatch.setattr(capping, "mask", lambda text: text.replace("quokka", masking.MASK))
+    for name in ("mask", "_mask_short"):
+        monkeypatch.setattr(capping, name, lambda text: text.replace("quokka", masking.MASK))
     assert shown(ingest_home(home, db), call)["output"] == "12 [masked]s"
     assert b"quokka" not in stored_bytes(db)

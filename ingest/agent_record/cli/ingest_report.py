@@ -15,6 +15,10 @@ def as_text(report: Report, db: Path) -> str:
     lines = [_read(report), f"{db} holds {_holds(report)}."]
     if report.is_partial:
         lines = ["Read the newest sessions. The rest are read while you look at those."]
+    if report.latest_session and not _is_serving():
+        named = f" --db {shlex.quote(str(db))}" if _was_named() else ""
+        lines += ["", f"Next: agent-record serve{named}"]
+        lines.append(f"  or: agent-record show {shlex.quote(report.latest_session)}{named}")
     for note in report.notes:
         lines += ["", note]
     if report.problems:
@@ -22,19 +26,23 @@ def as_text(report: Report, db: Path) -> str:
         lines += [f"  {path}: {cause}" for path, cause in report.problems[:LISTED_PROBLEMS]]
         if (more := len(report.problems) - LISTED_PROBLEMS) > 0:
             lines.append(f"  and {more:,} more, which --format json lists")
-    if report.unknown_types:
-        lines += ["", "Line types that the readers do not know, and passed over:"]
-        common = report.unknown_types.most_common(LISTED_PROBLEMS)
-        lines += [f"  {count:>7,}  {name} ({known})" for (known, name), count in common]
-    if report.gaps and not report.is_partial:
-        lines += ["", "Gaps in the record:"]
-        lines += [f"  {gap.total:>7,}  {gap.kind:<20}  {gap.missing}" for gap in report.gaps]
-    if report.latest_session and not _is_serving():
-        named = f" --db {shlex.quote(str(db))}" if _was_named() else ""
-        session = shlex.quote(report.latest_session)
-        lines += ["", f"Next: agent-record serve{named}"]
-        lines.append(f"  or: agent-record query tasks {session}{named}")
-    return "\n".join(lines)
+    return "\n".join(lines if report.is_partial else [*lines, *_gaps(report)])
+
+
+def _gaps(report: Report) -> list[str]:
+    """Only those that change a figure are worth a line each."""
+    lines = [
+        f"  {gap.total:>7,}  {gap.kind:<18}  {gap.missing}"
+        for gap in report.gaps
+        if gap.changes_figures
+    ]
+    lines[:0] = ["", "What the transcripts lack, which changes some figures:"] if lines else []
+    if minor := [f"{gap.total:,} {gap.kind}" for gap in report.gaps if not gap.changes_figures]:
+        lines += ["", f"Gaps that change no figure: {', '.join(minor)}."]
+    if common := report.unknown_types.most_common(LISTED_PROBLEMS):
+        types = ", ".join(f"{count:,} {name} ({known})" for (known, name), count in common)
+        lines += ["", f"Lines of unknown types, passed over: {types}."]
+    return lines
 
 
 def as_json(report: Report, db: Path) -> str:

@@ -20,6 +20,7 @@ class GapTotal(NamedTuple):
     kind: str
     total: int
     missing: str
+    changes_figures: bool
 
 
 class Report:
@@ -51,7 +52,8 @@ class Report:
         if problem := prices.problem(db):
             self.problems.append(Problem("genai-prices", problem))
         gaps = db.execute(
-            "select kind, total, missing from (select kind, sum(count) total from gaps group by 1)"
+            "select kind, total, missing, changes_figures"
+            " from (select kind, sum(count) total from gaps group by 1)"
             " join gap_kinds using (kind) order by changes_figures desc, kind"
         )
         self.gaps = [GapTotal(*row) for row in gaps]

@@ -8,6 +8,7 @@ from tests.benchmarks.suites import (
     ingest,
     pages,
     queries,
+    real,
     shapes,
     sharing,
     tenfold,
@@ -16,6 +17,7 @@ from tests.benchmarks.suites import (
 SUITES = {
     suite.__name__.rpartition(".")[2]: suite
     for suite in (
+        real,
         ingest,
         queries,
         gate,

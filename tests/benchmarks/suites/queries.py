@@ -4,13 +4,13 @@ from functools import partial
 
 import toons
 
+from agent_record.cli.answers import CLI_NAMES
 from tests.benchmarks.processes import Run, in_turn, run
 from tests.benchmarks.programs import AGENT_RECORD
 from tests.benchmarks.questions import questions
 from tests.benchmarks.report import Target, ratio, table
 
 ROWS = 200
-COMMAND_NAMES = {"session_tasks": "tasks", "recent_sessions": "sessions"}
 MAIN_QUERIES = ("query tasks", "query trace")
 
 
@@ -39,6 +39,6 @@ def query_jobs(db):
 
     jobs = {}
     for question in questions(db):
-        name = f"query {COMMAND_NAMES.get(question.query, question.query.replace('_', '-'))}"
+        name = f"query {CLI_NAMES[question.query]}"
         jobs[name] = partial(ask, name, question)
     return jobs

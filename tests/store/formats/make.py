@@ -8,6 +8,7 @@ import os
 import tempfile
 from pathlib import Path
 
+from agent_record.store.content_file import content_path
 from agent_record.store.files import FORMAT_VERSION
 from agent_record.sync.run import ingest
 from tests.support import RECORDINGS, rows
@@ -29,5 +30,6 @@ if __name__ == "__main__":
         ingest(db, [RECORDINGS / home for home in HOMES])
         rows(db, "update _sources set path = cast('/home/dev/' || id || '.jsonl' as blob)")
         rows(db, "vacuum")
-        fixture = Path(__file__).with_name(f"format-{FORMAT_VERSION}.db.gz")
-        fixture.write_bytes(gzip.compress(db.read_bytes(), mtime=0))
+        for path in (db, content_path(db)):
+            fixture = Path(__file__).with_name(f"format-{FORMAT_VERSION}{path.suffix}.gz")
+            fixture.write_bytes(gzip.compress(path.read_bytes(), mtime=0))

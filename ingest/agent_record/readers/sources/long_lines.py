@@ -16,7 +16,8 @@ _BETWEEN = re.compile(rb"(?<=[^\\]{6})[^\\\x80-\xbf]|(?<=[^\\])\\(?!u[dD][c-fC-F
 
 
 def shortened(line: bytes) -> bytes:
-    pieces, done = [], 0
+    pieces: list[bytes] = []
+    done = 0
     for string in _STRING.finditer(line):
         start, end = string.span()
         if end - start > LONG_BYTES:
