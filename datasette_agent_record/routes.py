@@ -13,12 +13,12 @@ from datasette.utils.asgi import Forbidden, Request, Response
 from agent_record.api import Given, resolve
 from agent_record.api.pages import DATA, PAGES, Build, Data, Page
 from agent_record.api.pages.reports import REPORTS, page_of, report, report_links
+from agent_record.api.pages.shell import ASSETS, POLICY, live_shell
 from agent_record.api.prefixes import PrefixError
 from agent_record.errors import UserError
 from agent_record.store.files import path_of
 from datasette_agent_record.access import CONTENT_IS_CLOSED, may_view, may_view_content
 from datasette_agent_record.records import Record, is_ours, read
-from datasette_agent_record.shell import ASSETS, POLICY, shell
 from datasette_agent_record.versions import Datasette, logout_url
 
 Answerer = Callable[[Request, sqlite3.Connection], Response]
@@ -102,12 +102,11 @@ def _page(
             resolve(db, query, arguments(request))
         except UserError as error:
             status = _PAGE_STATUS.get(error.code, 400)
-    html = shell(
+    html = live_shell(
         name,
         database=record.name,
         base=datasette.urls.database(record.name),
         assets=datasette.urls.path(ASSETS),
-        live=True,
         logout=logout_url(datasette, request),
     )
     return respond(request, html, "text/html; charset=utf-8", status)

@@ -7,11 +7,11 @@ from markupsafe import Markup, escape
 
 from agent_record.api import resolve
 from agent_record.api.pages import PAGES
+from agent_record.api.pages.shell import navigation
 from agent_record.errors import UserError
 from datasette_agent_record.access import may_view
 from datasette_agent_record.records import is_ours, read, record_named, records
 from datasette_agent_record.routes import arguments
-from datasette_agent_record.shell import navigation
 from datasette_agent_record.versions import IS_1, Actor, Datasette, Metadata, logout_url
 
 Link = dict[str, str]

@@ -14,11 +14,11 @@ from msgspec.json import encode
 
 from agent_record.api import ask
 from agent_record.api.pages import PAGES, Page
+from agent_record.api.pages.shell import ASSETS, STATIC
 from agent_record.api.times import bad_parameter
 from agent_record.text.spreadsheet import to_csv
 from datasette_agent_record.records import Record, is_ours
 from datasette_agent_record.routes import Route, arguments, respond, route
-from datasette_agent_record.shell import ASSETS, STATIC
 from datasette_agent_record.versions import IS_1, Datasette
 
 TEXT = "text/plain; charset=utf-8"

@@ -8,7 +8,7 @@ import click
 from datasette.utils import tilde_encode
 
 from agent_record.errors import UserError
-from agent_record.share.options import HOLDS, Sharing, sharing_options
+from agent_record.share.options import Sharing, content_option, sharing_options
 from agent_record.text.terminal import printable, show_error
 
 
@@ -32,6 +32,7 @@ class _Refusing(click.Command):
     help="The site's folder. An earlier site in it is replaced, and other files are left alone.",
 )
 @sharing_options
+@content_option
 def command(record: Path, output: Path, sharing: Sharing) -> None:
     """Write an agent record as a site that any file host can serve.
 
@@ -48,7 +49,6 @@ def _publish(record: Path, output: Path, sharing: Sharing) -> list[str]:
     from datasette_agent_record.publish.hosts import exceeded_limits
     from datasette_agent_record.publish.site import OPTIONAL, build_site, published_sessions
 
-    text = f"Published text ({sharing.text}): {HOLDS[sharing.text]}."
     earlier = published_sessions(output)
     with take_snapshot(record, sharing, earlier=earlier) as db:
         counts = "select count(*), count(distinct session), min(at), max(at) from tasks"
@@ -56,7 +56,7 @@ def _publish(record: Path, output: Path, sharing: Sharing) -> list[str]:
         if not tasks and earlier is None:
             fix = "Run `agent-record ingest` first, or choose more."
             raise UserError("nothing_to_publish", f"{record} has no task to publish.", fix)
-        site = build_site(db, tilde_encode(record.stem), text)
+        site = build_site(db, tilde_encode(record.stem), sharing)
     outcome = put_site(output, site, OPTIONAL)
 
     sizes = [len(content) for content in site.values()]
@@ -64,7 +64,7 @@ def _publish(record: Path, output: Path, sharing: Sharing) -> list[str]:
     lines = [
         f"Published {counted(tasks, 'task')} of {counted(sessions, 'session')}{dates} in {output} "
         f"({counted(len(sizes), 'file')}, {sum(sizes) / 1e6:,.1f} MB).",
-        text,
+        sharing.note,
     ]
     if outcome.removed:
         lines.append(f"Removed {counted(outcome.removed, 'file')} of the earlier site.")

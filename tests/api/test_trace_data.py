@@ -3,10 +3,10 @@ from contextlib import closing
 import pytest
 
 from agent_record.api.pages import DATA
+from agent_record.api.pages.shell import live_shell
 from agent_record.errors import UserError
 from agent_record.sync.run import ingest
 from agent_record.sync.upgrade import open_record
-from datasette_agent_record.shell import shell
 from tests.api.scripts import new_home, record_of, start
 from tests.support import RECORDINGS
 
@@ -133,5 +133,5 @@ def test_every_recorded_task_shows_each_of_its_steps_once(tmp_path):
 
 
 def test_the_shell_escapes_what_it_is_given():
-    html = shell("trace", database='"><b>', base='/"><b>', assets='/"><b>', live=True)
+    html = live_shell("trace", database='"><b>', base='/"><b>', assets='/"><b>', logout=None)
     assert "<b>" not in html

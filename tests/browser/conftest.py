@@ -63,7 +63,7 @@ def live_base(record):
 @pytest.fixture(scope="session")
 def static_base(record):
     root = record.parent / "host"
-    assert publish(record, root / "team" / "traces", "--text", "full").exit_code == 0
+    assert publish(record, root / "team" / "traces", "--content").exit_code == 0
     with file_host(root) as origin:
         yield f"{origin}/team/traces/record"
 

@@ -7,15 +7,15 @@ from tests.publish.command import publish
 
 
 def test_a_report_says_which_parameter_it_cannot_answer(visit, static_base, record):
-    page = visit(static_base, record).open("costliest_tasks", client="codex")
-    expect(page.get_by_role("alert")).to_contain_text("cannot answer this by client")
+    page = visit(static_base, record).open("git_activity", subcommand="push")
+    expect(page.get_by_role("alert")).to_contain_text("cannot answer this by subcommand")
 
 
 def test_each_spelling_of_an_address_works(visit, static_base, record):
     site = visit(static_base, record)
     for name in ("trace", "trace/", "trace.html", "trace/index.html"):
-        site.open(name, session="twin-m")
-        assert len(site.drawn()) == 402
+        expect(site.open(name, session="twin-m").locator("h1")).to_have_text("Read 400 files.")
+        assert site.drawn()
     for name in ("..", "search", "."):
         expect(site.open(name, q="400 files").locator(".hits li")).to_have_count(1)
     expect(site.open("", sql="select 1").get_by_role("alert")).to_contain_text("cannot run SQL")

@@ -10,11 +10,6 @@ from tests.browser.story import SESSION, TEST_OUTPUT
 
 
 @pytest.fixture
-def site(visit, live_base, record):
-    return visit(live_base, record)
-
-
-@pytest.fixture
 def story(site):
     [(task,)] = site.sql("select task from tasks where session = ? and number = 1", SESSION)
     return lambda **parameters: site.open("trace", session=SESSION, task=task, **parameters)

@@ -1,6 +1,9 @@
 """Reads back what was shared."""
 
+import gzip
 import json
+import re
+from base64 import b64decode
 
 from agent_record.api import Filter
 from agent_record.share.options import Sharing
@@ -24,6 +27,14 @@ def snapshot_bytes(path):
     """The file, and its facts decompressed."""
     facts = [zstd.decompress(blob) for (blob,) in rows(path, "select facts from _parts")]
     return b"\n".join([path.read_bytes(), *facts])
+
+
+def exported_page(path):
+    """The file's data, unzipped, and the tag that holds all else that comes from the record."""
+    html = path.read_text("utf-8")
+    files = re.findall(r'application/gzip" id="[^"]+">([^<]+)', html)
+    data = [gzip.decompress(b64decode(each)).decode() for each in files]
+    return "\n".join([*data, *re.findall("<body.*", html)])
 
 
 def exported_spans(db, *options):

@@ -8,8 +8,9 @@ import pytest
 from agent_record.store.content_file import content_path
 from agent_record.times import to_iso
 from tests.content.support import all_content, stored_bytes
-from tests.share.support import exported_spans, refusal, snapshot
-from tests.support import ClaudeSession, ingest_home, run
+from tests.publish.command import publish, published
+from tests.share.support import exported_page, exported_spans, refusal, snapshot
+from tests.support import ClaudeSession, ingest_home, rows, run
 
 TOKEN = "ghp_" + "Xk29fLq0" * 4 + "Zp7w"
 CONTENT = (b"xqoutput", b"xqdiff", b"xqremark", b"xqthought", b"xqargument")
@@ -55,7 +56,18 @@ def as_merged(db, folder, *options):
     return stored_bytes(folder / "team.db")
 
 
-@pytest.mark.parametrize("share", [as_snapshot, as_merged])
+def as_site(db, folder, *options):
+    assert publish(db, folder, *options).exit_code == 0
+    return published(folder / "record" / "data").encode()
+
+
+def as_page(db, folder, _, session, __, since, *options):
+    ((task,),) = rows(db, "select task from tasks where session = ? and at > ?", session, since)
+    run("export", "html", session, "--task", task, "--db", db, "-o", folder / "a.html", *options)
+    return exported_page(folder / "a.html").encode()
+
+
+@pytest.mark.parametrize("share", [as_snapshot, as_merged, as_site, as_page])
 def test_it_goes_only_when_asked_for_and_is_scrubbed(planted, tmp_path, share):
     db, choice, never = planted
     shared = share(db, tmp_path / "out", *choice, "--content")
@@ -69,6 +81,17 @@ def test_otlp_never_carries_it(planted):
     spans = repr(exported_spans(db, "--text", "full")).encode()
     assert [word for word in CONTENT if word in spans] == []
     assert run("export", "otlp", "--db", db, "-o", "-", "--content").exit_code == 2
+
+
+@pytest.mark.parametrize("level", ["none", "brief", "full"])
+def test_show_with_a_level_prints_what_a_snapshot_holds(planted, level):
+    db, (_, session, *_), never = planted
+    ((step,),) = rows(db, "select id from steps where name = 'Edit'")
+    for words in ([session], ["--step", step]):
+        assert "zorblatt" in run("show", *words, "--db", db).output
+        shown = run("show", *words, "--db", db, "--text", level, "--format", "json").stdout_bytes
+        assert [word for word in (*CONTENT, *never) if word in shown] == []
+        assert (b"a.py" in shown) == (level != "none")
 
 
 def test_a_snapshot_reads_as_the_record_does(home, tmp_path):

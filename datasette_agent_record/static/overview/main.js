@@ -15,7 +15,7 @@ const query = currentQuery();
 const [heading, body] = [el("div"), el("div.columns")];
 const head = el("div.page-head", null, heading, dateFilter(query));
 
-/** @param {import("../types.js").Overview} overview */
+/** @param {import("../types.js").Overview & {withheld?: string}} overview */
 function draw(overview) {
   place("Overview");
   const warning = savingWarning(overview.warning);
@@ -29,6 +29,7 @@ function draw(overview) {
       null,
       warning,
       sqlNotice(),
+      query.get("q") && overview.withheld && el("p.muted", { role: "note" }, overview.withheld),
       activeFilters(query, { facets: overview.facets }),
       results,
     ),

@@ -5,17 +5,13 @@ import { grid, rowsOf, sorted } from "../lists/grid.js";
 import { el, redraw } from "../shared/dom.js";
 import { count, plural } from "../shared/format.js";
 import { main, place, runPage, source } from "../shared/frame.js";
-import { changed, currentQuery, FILTERS } from "../shared/links.js";
+import { changed, currentQuery, FILTERS, pageName } from "../shared/links.js";
 import { withZone } from "../shared/zone.js";
 
 const ROWS = 100;
 const MOST_SORTED = 10_000;
 const LABELS = { q: "Words", subcommand: "Git subcommand", kind: "Kind", subject: "Subject" };
 
-const name = location.pathname
-  .replace(/(\/|\/index\.html|\.html)$/, "")
-  .split("/")
-  .at(-1);
 const query = currentQuery();
 const shown = Number(query.get("limit")) || ROWS;
 // The forms may be half filled in, so a change in the record leaves them alone.
@@ -25,7 +21,7 @@ function load() {
   const asked = withZone(query);
   if (query.has("_sort") || query.has("_sort_desc"))
     asked.set("limit", String(Math.max(shown, MOST_SORTED)));
-  return source.report(name, asked);
+  return source.report(pageName, asked);
 }
 
 /** @param {string[]} names */
@@ -39,7 +35,7 @@ function parameterForm(names) {
   return el("form.parameters", { onsubmit }, names.map(field), el("button", null, "Run"));
 }
 
-/** @param {import("../types.js").Report} report */
+/** @param {import("../types.js").Report & {note?: string}} report */
 function draw(report) {
   place(report.title);
   const rows = sorted(rowsOf(report), query);
@@ -55,6 +51,7 @@ function draw(report) {
       report.takes,
       Object.keys(report.parameters).filter((it) => it !== "limit"),
     ),
+    report.note && el("p.muted", { role: "note" }, report.note),
     el("div.facts", null, el("span", null, size), source.reportLinks(report, withZone(query))),
     rows.length
       ? grid(report.columns, rows.slice(0, shown), query)

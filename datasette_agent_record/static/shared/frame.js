@@ -41,8 +41,9 @@ function navigation() {
 }
 
 function searchForm() {
-  const kept = document.body.dataset.page === "overview" ? [...currentQuery()] : [];
-  const label = isLive ? "Search prompts, replies, commands" : "Search prompts";
+  const given = document.body.dataset.page === "overview" ? currentQuery() : [];
+  const kept = [...new URL(link("overview")).searchParams, ...given];
+  const label = "Search prompts, replies, commands";
   const value = new Map(kept).get("q");
   return el(
     "form.search",

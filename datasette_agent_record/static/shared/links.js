@@ -4,6 +4,27 @@ const base = new URL(`${document.body.dataset.base}/`, location.href);
 
 export const isLive = document.body.dataset.source === "live";
 
+/** An exported file holds every page, and has the page's name among its parameters. */
+export const isOneFile = "oneFile" in document.body.dataset;
+
+const wholeQuery = () => new URLSearchParams(location.search);
+
+/** What this page is called in links. */
+export const pageName = isOneFile
+  ? wholeQuery().get("page")
+  : location.pathname
+      .replace(/(\/|\/index\.html|\.html)$/, "")
+      .split("/")
+      .at(-1);
+
+/** A file host's redirect may drop the query, so a link is spelt as this page was found. */
+function addressOf(page) {
+  if (isOneFile)
+    return new URL(`?page=${page === location.pathname ? pageName : page}`, location.href);
+  if (isLive || !/^\w+$/.test(page)) return new URL(page, base);
+  return new URL(location.pathname.endsWith(".html") ? `${page}.html` : `${page}/`, base);
+}
+
 export const FORMATS = /** @type {const} */ (["json", "csv"]);
 
 /** @typedef {Record<string, string | string[] | number | false | null | undefined>} Parameters */
@@ -13,13 +34,15 @@ export const FORMATS = /** @type {const} */ (["json", "csv"]);
  * @param {Parameters} [parameters] Empty ones are left out.
  */
 export function link(page, parameters = {}) {
-  const url = new URL(page, base);
+  const url = addressOf(page);
   for (const [name, values] of Object.entries(parameters))
-    for (const value of [values].flat()) if (value) url.searchParams.append(name, String(value));
+    for (const value of [values].flat())
+      if (value && name !== "page") url.searchParams.append(name, String(value));
   return url.href;
 }
 
-export const currentQuery = () => new URLSearchParams(location.search);
+export const currentQuery = () =>
+  new URLSearchParams([...wholeQuery()].filter(([name]) => !isOneFile || name !== "page"));
 
 /** @param {URLSearchParams} query */
 export const parametersOf = (query) =>
@@ -30,7 +53,17 @@ export const changed = (changes) =>
   link(location.pathname, { ...parametersOf(currentQuery()), ...changes });
 
 /** The parameters that go along from one list of tasks to another. */
-export const FILTERS = ["session", "project", "client", "host", "since", "until", "tz"];
+export const FILTERS = [
+  "session",
+  "project",
+  "repository",
+  "branch",
+  "client",
+  "host",
+  "since",
+  "until",
+  "tz",
+];
 
 /** Another page, under this one's filters. @param {string} page @param {Parameters} [more] */
 export function filtered(page, more) {

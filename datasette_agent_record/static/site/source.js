@@ -5,8 +5,10 @@ import { downloadButton } from "./downloads.js";
 import { contents, file } from "./files.js";
 import { resolveSession, resolveTask } from "./prefixes.js";
 import { traceRows } from "./rows.js";
+import { searchContent, textsOf } from "./search.js";
 
 export { overview } from "./overview.js";
+export { report, reports } from "./reports.js";
 
 export const state = contents;
 
@@ -30,13 +32,6 @@ export async function trace(query) {
   return { ...whole, subagent: name.id, gaps: gaps[name.id] };
 }
 
-export const reports = async () => (await contents()).report_links;
-
-export async function report(name, _query) {
-  const [whole, in_csv] = await file((await contents()).reports[name]);
-  return { ...whole, takes: [], in_csv };
-}
-
 export const reportLinks = (report) =>
   FORMATS.map((format) => downloadButton(report.name, format, () => report));
 
@@ -50,21 +45,14 @@ export async function said(query) {
 export const content = async ({ task }) => part(await named(task.session), task.task, "content");
 
 export async function find(trace, words) {
-  const strings = (value) =>
-    value instanceof Object ? Object.values(value).flatMap(strings) : value;
   const texts = Object.entries((await content(trace)).items).map(([id, item]) => {
-    const shown = [
-      item.command,
-      item.arguments,
-      item.output,
-      item.text,
-      item.files?.map((it) => it.diff),
-    ];
-    return [id, strings(shown).join("\n").toLowerCase()];
+    return [id, Object.values(textsOf(item)).join("\n").toLowerCase()];
   });
   const holding = (word) => texts.flatMap(([id, text]) => (text.includes(word) ? id : []));
   return { holders: words.map(holding) };
 }
+
+export const grep = (query) => searchContent(query, (task) => content({ task }));
 
 /** @param {import("../types.js").Trace} trace */
 export async function table(trace) {

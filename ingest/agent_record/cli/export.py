@@ -6,7 +6,7 @@ import click
 
 from agent_record.cli.options import db_option
 from agent_record.errors import UserError
-from agent_record.share.options import HOLDS, Sharing, sharing_options
+from agent_record.share.options import Sharing, content_option, sharing_options, text_option
 from agent_record.text.figures import counted
 from agent_record.text.terminal import printable
 
@@ -16,7 +16,53 @@ if TYPE_CHECKING:
 
 @click.group("export")
 def command() -> None:
-    """Send the record to another system."""
+    """Write part of the record as a page, or send it to another system."""
+
+
+@command.command("html")
+@click.argument("prefix")
+@click.option("--task", metavar="PREFIX", help="Only this task. Default: the whole session.")
+@click.option(
+    "-o",
+    "--output",
+    metavar="FILE",
+    required=True,
+    type=click.Path(path_type=Path, readable=False),
+    help="The page. Only an earlier export is replaced.",
+)
+@text_option
+@content_option
+@db_option
+def html(prefix: str, task: str | None, output: Path, sharing: Sharing, db: Path) -> None:
+    """Write a session, or one task, as one file that opens from disk with no network.
+
+    PREFIX is the start of a session's id. A subagent's stands for the task that started it.
+    """
+    from contextlib import closing
+    from urllib.parse import urlencode
+
+    from agent_record.api.prefixes import resolve_session, resolve_trace
+    from agent_record.share.html import START, one_file
+    from agent_record.share.output import replacing, starts_with
+    from agent_record.share.snapshot import take_snapshot
+    from agent_record.sync.upgrade import open_record
+
+    with closing(open_record(db)) as record:
+        named = resolve_session(record, prefix)
+        session, found, subagent = resolve_trace(record, named, task or "")
+    only = found if subagent or task is not None else None
+    with (
+        replacing(output, "an exported page", starts_with(START)) as draft,
+        take_snapshot(db, sharing._replace(task=only).with_session(session)) as snapshot,
+    ):
+        (tasks,) = snapshot.execute("select count(*) from tasks").fetchone()
+        opening = urlencode({"page": "trace" if tasks == 1 else "session_tasks", "session": named})
+        draft.write_bytes(one_file(snapshot, sharing, opening).encode())
+    summary = (
+        f"Wrote {counted(tasks, 'task')} to {output} ({output.stat().st_size / 1e6:,.1f} MB).\n"
+        f"Anyone who has the file can read {sharing.holds}."
+    )
+    click.echo(printable(summary))
 
 
 @command.command("otlp")
@@ -54,7 +100,7 @@ def otlp(
         summary = _send(db, sharing, endpoint or traces_endpoint or "", is_base=bool(endpoint))
     else:
         summary = _write(db, sharing, output)
-    summary += f"\nThey hold {HOLDS[sharing.text]}."
+    summary += f"\nThey hold {sharing.holds}."
     click.echo(printable(summary), err=output == Path("-"))
 
 

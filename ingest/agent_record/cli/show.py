@@ -1,7 +1,8 @@
 """`agent-record show`: a task, or one step whole."""
 
 import sqlite3
-from contextlib import closing
+from collections.abc import Callable
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import click
@@ -13,6 +14,7 @@ from agent_record.cli.answers import Answer
 from agent_record.cli.formats import FORMATS, write
 from agent_record.cli.options import db_option, format_option
 from agent_record.cli.show_markdown import step_markdown, task_markdown, totals
+from agent_record.share.options import LEVELS, Level, Sharing
 from agent_record.sync.upgrade import open_record
 from agent_record.text.terminal import printable
 
@@ -24,22 +26,45 @@ MOST_BYTES = 12_000
 @click.option("--task", metavar="PREFIX", default="", help="Default: the session's latest.")
 @click.option("--step", metavar="ID", help="One step, with its whole input, output and diff.")
 @click.option("--full", is_flag=True, help="Cut nothing. Default: fit a task in 12 KB.")
+@click.option(
+    "--text",
+    type=click.Choice(LEVELS),
+    help="For others to read: only what a snapshot with this --text holds, scrubbed. No content.",
+)
 @format_option("markdown", *FORMATS)
 @db_option
 def command(
-    prefix: str | None, task: str, step: str | None, full: bool, format_name: str, db: Path
+    prefix: str | None,
+    task: str,
+    step: str | None,
+    full: bool,
+    text: Level | None,
+    format_name: str,
+    db: Path,
 ) -> None:
     """Print a task as Markdown: its prompts, what was said, a line for each step, and totals.
 
     PREFIX is the start of a session's or a subagent's id. With none, it is the latest session
     that ran in this folder.
     """
-    with closing(open_record(db)) as record:
+    with ExitStack() as stack:
+        record = stack.enter_context(closing(open_record(db)))
         record.execute("begin")
+
+        def source(session: str, task: str) -> sqlite3.Connection:
+            if text is None:
+                return record
+            from agent_record.share.snapshot import take_snapshot
+
+            sharing = Sharing(text=text, task=task).with_session(session)
+            return stack.enter_context(take_snapshot(db, sharing))
+
         if step is not None:
-            answer, markdown = _step(record, step)
+            found = step_named(record, step)[0]
+            shown = source(str(found["session"]), str(found["task"]))
+            answer, markdown = _step(shown, str(found["id"]))
         else:
-            answer, markdown = _task(record, prefix, task, None if full else MOST_BYTES)
+            answer, markdown = _task(record, source, prefix, task, None if full else MOST_BYTES)
     if format_name == "markdown":
         write(printable(markdown.replace("\r\n", "\n")))
     else:
@@ -47,7 +72,11 @@ def command(
 
 
 def _task(
-    db: sqlite3.Connection, prefix: str | None, task: str, most_bytes: int | None
+    db: sqlite3.Connection,
+    source: Callable[[str, str], sqlite3.Connection],
+    prefix: str | None,
+    task: str,
+    most_bytes: int | None,
 ) -> tuple[Answer, str]:
     named = latest_session_in(db, Path.cwd()) if prefix is None else resolve_session(db, prefix)
     if named is None:
@@ -56,7 +85,7 @@ def _task(
         )
         return Answer("show", summary, Event._fields, []), f"{summary}\n"
     session, task, subagent = resolve_trace(db, named, task)
-    story = story_of(db, session, task, subagent)
+    story = story_of(source(session, task), session, task, subagent)
     markdown = task_markdown(story, most_bytes)
     summary = " ".join(
         filter(None, [f"Task {task} of {named}: {totals(story.task)}", story.absent])

@@ -34,15 +34,18 @@ class Sharing(NamedTuple):
         content = ", and every call's input, output and diff, with all that the agents said"
         return HOLDS[self.text] + content * self.content
 
+    @property
+    def note(self) -> str:
+        return f"Published text ({self.text}): {self.holds}."
+
     def with_session(self, prefix: str) -> Self:
         sessions = (*Filter.parse({"session": prefix}).session, *self.chosen.session)
         return self._replace(chosen=replace(self.chosen, session=sessions))
 
 
-def sharing_options(command: Callable[..., ResultT]) -> Callable[..., ResultT]:
-    """Give a click command the filter's options and --text, as one `sharing` argument."""
+def text_option(command: Callable[..., ResultT]) -> Callable[..., ResultT]:
+    """Give a click command --text, as a `sharing` argument."""
 
-    @filter_options
     @click.option(
         "--text",
         type=click.Choice(LEVELS),
@@ -52,10 +55,22 @@ def sharing_options(command: Callable[..., ResultT]) -> Callable[..., ResultT]:
         + " ".join(f"{level}: {holds}." for level, holds in HOLDS.items()),
     )
     @wraps(command)
-    def with_sharing(*arguments: Any, chosen: Filter, text: Level, **options: Any) -> ResultT:
-        return command(*arguments, sharing=Sharing(chosen, text), **options)
+    def with_text(*arguments: Any, text: Level, **options: Any) -> ResultT:
+        return command(*arguments, sharing=Sharing(text=text), **options)
 
-    return with_sharing
+    return with_text
+
+
+def sharing_options(command: Callable[..., ResultT]) -> Callable[..., ResultT]:
+    """The same, with the filter's options."""
+
+    @filter_options
+    @text_option
+    @wraps(command)
+    def with_filter(*arguments: Any, chosen: Filter, sharing: Sharing, **options: Any) -> ResultT:
+        return command(*arguments, sharing=sharing._replace(chosen=chosen), **options)
+
+    return with_filter
 
 
 def content_option(command: Callable[..., ResultT]) -> Callable[..., ResultT]:

@@ -1,29 +1,29 @@
 """Everything that a static site's pages can ask, worked out ahead. static/site/ reads it."""
 
 import sqlite3
-from collections.abc import Callable, Iterable, Mapping
-from itertools import chain
-from typing import Any
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
 
 from msgspec import Struct
-from msgspec.structs import asdict
 
-from agent_record.api import Row
 from agent_record.api.gaps import gaps_by_subagent
-from agent_record.api.pages import overview
+from agent_record.api.pages import PAGES, overview
 from agent_record.api.pages.contents import contents, story
 from agent_record.api.pages.details import step_details
 from agent_record.api.pages.facets import index_tasks
 from agent_record.api.pages.packs import Packs
-from agent_record.api.pages.reports import REPORTS, Report, ReportLink, report, report_links
+from agent_record.api.pages.reports import REPORTS, page_of
 from agent_record.api.pages.session import SessionPage, session_page
+from agent_record.api.pages.site_reports import in_csv, pack_reports
+from agent_record.api.pages.site_search import pack_search
 from agent_record.api.pages.summaries import SPEND
 from agent_record.api.pages.trace import trace_page
-from agent_record.api.rows import columns_of, fetch
-from agent_record.text.spreadsheet import neutralise
+from agent_record.api.rows import fetch
+from agent_record.store.content_file import content_path
+from agent_record.store.files import path_of
 
 NAMES_IN_A_FILE = 500
-GAPS = ReportLink("gaps", "Gaps", "What the transcripts lack, and what the pages show instead.")
 _TASKS = """
 select session, tasks.task from tasks join sessions on sessions.id = session
 order by sessions.at, session, number"""
@@ -39,16 +39,12 @@ _TRACE_TEXT = """
 select session, subagent, task, code, error, name, call, agent_type, model, target, git, how, repo,
   verdict, gate
 from steps"""
-_GAPS = """
-select session, subagent, task, kind, count, missing, shown_instead, detail
-from gaps join gap_kinds using (kind) order by changes_figures desc, kind, session, task"""
 # Enough for the charts by day, in whatever zone they are read.
 _SPENT = f"select at, {SPEND} from tasks order by at desc, session, task"
-_PROMPTS = """
-select at, session, task, prompt from tasks where prompt is not null
-union all
-select at, session, task, text from prompts where kind <> 'task' and text is not null
-order by 1 desc, 2"""
+_WITHHELD = {
+    "none": "all text: projects, files, prompts, replies, commands and errors",
+    "brief": "replies, commands, and all but the start of each opening prompt and error",
+}
 
 
 class SessionData(Struct):
@@ -73,19 +69,39 @@ class SessionName(Struct, array_like=True, kw_only=True):
 class Contents(Struct):
     """site.json, which names every other data file, directly or through those."""
 
+    text: str
     note: str
+    withheld: str | None
+    has_content: bool
     names: list[tuple[str, str]]
     overview: str
     spent: str
     index: str
-    prompts: str
-    reports: dict[str, str]
-    report_links: list[ReportLink]
+    search: str
+    reports: str
     in_csv: str
+    file: str = ""  # a copy of the rest, named by what it holds
 
 
-def pack_record(db: sqlite3.Connection, packs: Packs, note: str) -> Contents:
-    # `db` is a scratch copy, and every task is about to ask it for its responses.
+class Site(NamedTuple):
+    contents: Contents
+    files: dict[str, bytes]
+    pages: dict[str, str]  # the folder of static/ that draws each
+
+
+def pack_site(db: sqlite3.Connection, text: str, note: str) -> Site:
+    """`db` is a scratch snapshot at the level `text`. `note` stands at the foot of every page."""
+    with ThreadPoolExecutor(1) as compressor:
+        packs = Packs(compressor)
+        contents = _pack_record(db, packs, text, note)
+        contents.file = packs.add(contents)
+    pages = {name: name for name in PAGES} | {name: page_of(name) for name in (*REPORTS, "gaps")}
+    files = {name: file.result() for name, file in packs.files.items()}
+    return Site(contents, files, pages | {"search": "overview"})
+
+
+def _pack_record(db: sqlite3.Connection, packs: Packs, text: str, note: str) -> Contents:
+    # Every task is about to ask for its responses.
     db.execute("create index site_responses on responses (session, task, at)")
     tasks = db.execute(_TASKS).fetchall()
     files = {
@@ -95,18 +111,20 @@ def pack_record(db: sqlite3.Connection, packs: Packs, note: str) -> Contents:
     roots = db.execute("select id from sessions where id = root order by at, id").fetchall()
     pages = {root: session_page(db, root) for (root,) in roots}
     labels = {root: overview.session_label(db, root) for root in pages}
-    reports = [*(report(name, db, {}) for name in REPORTS), _gaps_report(db)]
     sessions = packs.add_many((root, _with_files(page, files)) for root, page in pages.items())
+    withheld = _WITHHELD.get(text)
     return Contents(
+        text=text,
         note=note,
+        withheld=withheld and f"This copy withholds {withheld}.",
+        has_content=content_path(path_of(db)).exists(),
         names=_pack_names(db, packs, sessions, labels),
         overview=packs.add(overview.overview_page(db, {})),
         spent=packs.add(fetch(db, dict, _SPENT, {})),
         index=packs.add(_task_index(db, pages, labels)),
-        prompts=packs.add(db.execute(_PROMPTS).fetchall()),
-        reports={each.name: packs.add((each, _in_csv(each.rows))) for each in reports},
-        report_links=[*report_links(REPORTS), GAPS],
-        in_csv=packs.add(_in_csv(db.execute(_TRACE_TEXT))),
+        search=packs.add(pack_search(db, packs)),
+        reports=packs.add(pack_reports(db, packs)),
+        in_csv=packs.add(in_csv(db.execute(_TRACE_TEXT))),
     )
 
 
@@ -115,17 +133,6 @@ def _with_files(page: SessionPage, files: Mapping[str, Mapping[str, str]]) -> Se
     return SessionData(
         page, {task: {part: files[part][key] for part in files} for task, key in keys.items()}
     )
-
-
-def _gaps_report(db: sqlite3.Connection) -> Report:
-    cursor = db.execute(_GAPS)
-    table: dict[str, Any] = {"columns": columns_of(cursor), "rows": cursor.fetchall()}
-    return Report(**asdict(GAPS), **table, takes=[], parameters={}, has_more=False)
-
-
-def _in_csv(rows: Iterable[Row]) -> dict[str, str]:
-    texts = (cell for cell in set(chain.from_iterable(rows)) if isinstance(cell, str))
-    return dict(sorted((text, safe) for text in texts if (safe := neutralise(text)) != text))
 
 
 def _task_index(
