@@ -17,7 +17,8 @@ from agent_record.text.git_output import may_publish, note_published
 from agent_record.text.secret_files import is_secret_file, withheld
 
 ITEM_BYTES = 256 * 1024
-FILE_HEADER = re.compile(r"^--- (.+)\n\+\+\+ (.+)\n(?=@@)", re.M)  # in a diff
+# In a diff. Beginning with plain text, and not with ^, makes it many times faster to find.
+FILE_HEADER = re.compile(r"--- (?<![^\n]--- )(.+)\n\+\+\+ (.+)\n(?=@@)")
 
 # What a result needs to know of its call, by thread and call id. Few calls have a mark.
 Marks = dict[str, Withheld | Literal["skill", "git"]]
@@ -52,6 +53,7 @@ class ContentPass:
         self._keeps = keeps
         self._thread = ""
         self._items: list[Item] = []
+        self._asked: dict[str, tuple[Call, str]] = {}  # diffs that a client's own may yet replace
 
     def take(self, thread: str, facts: list[AnyFact]) -> list[Item]:
         self._thread, self._items = thread, []
@@ -67,6 +69,9 @@ class ContentPass:
                 elif type(fact) is Thinking:
                     self._keep(fact, Kind.THINKING, fact.text)
                     fact.text = None
+        for call, diff in self._asked.values():
+            self._keep(call, Kind.ASKED_DIFF, diff)
+        self._asked.clear()
         return self._items
 
     def _call(self, call: Call) -> None:
@@ -94,13 +99,14 @@ class ContentPass:
         elif self._keeps:
             if call.input is not None:
                 self._add(call, Kind.INPUT, _packed(call.input), call.size or 0)
-            self._keep(call, Kind.ASKED_DIFF, call.diff)
+            if call.diff:
+                self._asked[call.key] = call, call.diff
         call.input = call.diff = None
 
     def _result(self, result: Result) -> None:
         output = result.output or result.error
-        if result.size is None and output is not None:
-            result.size = text_size(output)
+        size = None if output is None else text_size(output)
+        result.size = size if result.size is None else result.size
         if result.outcome == "ok" and result.output:
             result.hides_failure = ends_in_failure(result.output)
         name = f"{self._thread} {result.call}"
@@ -117,17 +123,19 @@ class ContentPass:
                 note_published(result, output)
                 if result.commits or result.remote or result.pull_request:
                     del self.marks[name]
-            self._keep(result, Kind.OUTPUT, output, result.whole_size)
-            self._keep(result, Kind.DIFF, result.diff)
+            self._keep(result, Kind.OUTPUT, output, result.whole_size or size)
+            if result.diff:
+                self._keep(result, Kind.DIFF, result.diff)
+                self._asked.pop(result.key, None)
         result.output = result.diff = None
 
     def _keep(self, fact: AnyFact, kind: Kind, text: str | None, size: int | None = None) -> None:
         if not (text and self._keeps):
             return
-        given = text_size(text)
+        size = size or text_size(text)
         if "\0" in text[:4096] and "\ufffd" in text[:4096]:
-            text = binary(None, given)
-        self._add(fact, kind, _clean(text).encode(), size or given)
+            text = binary(None, size)
+        self._add(fact, kind, _clean(text).encode(), size)
 
     def _add(self, fact: AnyFact, kind: Kind, data: bytes, size: int) -> None:
         is_cut = size > ITEM_BYTES and CUT.encode() in data
