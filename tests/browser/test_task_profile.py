@@ -49,9 +49,10 @@ def test_findings_lead_to_their_steps_and_a_hidden_failure_is_a_stop(site, task)
     page.get_by_role("button", name="Next failure").click()
     expect(selected).to_contain_text(re.compile("pytest.*hidden failure"))
 
+    page.get_by_text("more findings").click()
     waited = page.locator("[data-finding=approval_wait]")
     expect(waited).to_contain_text(re.compile(r"1m \d+s.*permission rules"))
-    waited.get_by_role("link").click()
+    waited.get_by_role("link").first.click()
     expect(selected.locator(".approval")).to_be_visible()
     expect(page.locator(".fields")).to_contain_text(re.compile("Approval wait.*probably"))
 

@@ -1,6 +1,6 @@
 // The task at a glance: what was asked and answered, its time and cost, and what to change.
 
-import { clamped, definitions, el, styled } from "../shared/dom.js";
+import { clamped, definitions, disclosure, el, styled } from "../shared/dom.js";
 import * as format from "../shared/format.js";
 import { source } from "../shared/frame.js";
 import { gapNotes } from "../shared/gaps.js";
@@ -14,6 +14,7 @@ import { agentName } from "./model.js";
 import { asDrawn, from, patch } from "./patch.js";
 
 const NAMED_CAUSES = 4;
+const NAMED_RESULTS = 3;
 
 /**
  * @typedef {import("../types.js").Trace} Trace
@@ -26,14 +27,16 @@ export function drawHeader(summary, model, page) {
   const { task, detail, session, subagent } = trace;
   const [own] = model.agents;
   const downloads = FORMATS.map((it) => source.download(trace, it));
-  const facts = [format.time(task.at, "full"), sessionFacts(session)];
+  const facts = [format.time(task.at, "full"), sessionFacts(session), results(model, page)];
+  const why = el("p", null, model.absent);
+  const lack = model.absent && disclosure("content", "Why output and diffs are missing", why);
   patch(summary, [
     from(title, detail.prompt?.trim() || taskTitle(task)),
     asDrawn(pager(trace)),
     asDrawn(el("div.facts", null, facts, el("span.downloads", null, downloads))),
     subagent ? asDrawn(subagentNote(trace, own)) : detail.reply && from(reply, detail.reply),
     !subagent && asDrawn(el("div.cards", null, timeCard(trace), costCard(model))),
-    asDrawn(el("div.remarks", null, findingList(model, page), gapNotes(trace.gaps))),
+    asDrawn(el("div.remarks", null, findingList(model, page), gapNotes(trace.gaps), lack)),
   ]);
 }
 
@@ -46,6 +49,25 @@ export function openPrompt(summary) {
 
 const title = (text) => clamped("prompt", el("h1", null, text));
 const reply = (tree) => clamped("reply", markdown(tree));
+
+/** Each commit leads to its call, and each pull request to its page. @param {Model} model @param {import("./page.js").TaskPage} page */
+function results({ trace, byId }, page) {
+  const commits = trace.results.flatMap(({ step, hash, url }) => {
+    if (url || !byId.has(step)) return [];
+    const text = hash ? el("code", null, hash.slice(0, 7)) : format.time(Date.parse(trace.task.at) + byId.get(step).start, "clock");
+    return page.link(byId.get(step), text, "timeline");
+  });
+  const requests = trace.results.flatMap(({ url }) =>
+    /^https?:\/\//.test(url) && !trace.subagent ? el("a", { href: url, title: url, rel: "noreferrer" }, `#${url.split("/").at(-1)}`) : [],
+  );
+  function listed(noun, links) {
+    const spaced = links.map((it) => [" ", it]);
+    const title = format.plural(links.length, noun);
+    if (links.length > NAMED_RESULTS) return disclosure(noun, title, el("p.results", null, spaced));
+    return links.length && el("span.results", null, `${title}:`, spaced);
+  }
+  return [listed("commit", commits), listed("pull request", requests)];
+}
 
 /** @param {Trace} trace */
 function pager({ task, detail }) {

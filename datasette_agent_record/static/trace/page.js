@@ -69,7 +69,9 @@ export class TaskPage {
       if (!this.model) return;
       const before = this.#stage.firstChild;
       await this.update();
-      if (isReturn || this.view.element !== before) this.reveal();
+      const isAnother = this.view.element !== before;
+      if (isAnother) scrollBy(0, Math.min(this.element.getBoundingClientRect().top, 0));
+      if (isReturn || isAnother) this.reveal();
     });
   }
 

@@ -1,6 +1,6 @@
 // The views' tabs, the search box and the buttons.
 
-import { el, redraw, styled } from "../shared/dom.js";
+import { el, redraw } from "../shared/dom.js";
 import { count, plural } from "../shared/format.js";
 import { address, go, here, inPlace } from "./address.js";
 import { button } from "./controls.js";
@@ -37,10 +37,6 @@ export class Toolbar {
     const controls = [this.search, this.failure, this.#tally, this.#tools];
     const help = [el("button.help", attributes, "?"), keyHelp];
     this.element = el("div.toolbar", null, this.#tabs, el("div.controls", null, controls, help));
-    // The ruler and the panel stick below it.
-    new ResizeObserver(() =>
-      styled(page.element, { "--toolbar": `${this.element.offsetHeight}px` }),
-    ).observe(this.element);
   }
 
   #submit() {

@@ -3,8 +3,10 @@
 import re
 import shlex
 import sqlite3
-from collections.abc import Collection, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Sequence
 from datetime import datetime, timedelta
+from functools import partial
 from typing import Any
 
 from msgspec import Struct
@@ -16,6 +18,7 @@ from agent_record.text.markdown import Node, tree
 HEAD_LENGTH = 240
 KINDS: dict[str, Collection[Kind]] = {"say": {Kind.SAY}, "thinking": {Kind.THINKING}, "diff": DIFFS}
 
+_CHANGES = "select step, path from changes where session = ? and task = ?"
 _NO_FILE = "/dev/null"
 _MARKUP = re.compile(r"\*\*|`+|^#+ ", re.M)
 
@@ -36,7 +39,7 @@ class Story(Struct):
 
 
 class ChangedFile(Struct, omit_defaults=True):
-    path: str  # within the project, where it is
+    path: str
     diff: str
     added: int
     removed: int
@@ -88,8 +91,11 @@ def contents(
     """By row id: all of the task's, or those of one of `KINDS`, or `only` one."""
     project = _of_task(db, session, task, "project")
     content = task_content(db, session, task, KINDS.get(kind, ALL), only)
+    in_checkout = defaultdict(list)
+    for id_, path in db.execute(_CHANGES, [session, task]):
+        in_checkout[id_].append(path)
     items = {
-        id_: _of_call(step, project)
+        id_: _of_call(step, partial(_shortened, project, in_checkout[id_]))
         for id_, step in content.steps.items()
         if not step.absent or step.absent != content.absent
     }
@@ -110,9 +116,9 @@ def _of_task(db: sqlite3.Connection, session: str, task: str, column: str) -> st
     return str(db.execute(sql, [session, task]).fetchone()[0])
 
 
-def _of_call(step: StepContent, project: str) -> Content:
+def _of_call(step: StepContent, shortened: Callable[[str], str]) -> Content:
     command, arguments = _command_apart(step.arguments)
-    files = [_changed(file.path, file.diff, project) for file in files_of(step.diff or "")]
+    files = [_changed(file.path, file.diff, shortened) for file in files_of(step.diff or "")]
     return Content(command, arguments, step.output, files, step.cut, step.absent)
 
 
@@ -127,13 +133,18 @@ def _command_apart(arguments: Any) -> tuple[str | None, Any]:
     return None, arguments or None
 
 
-def _changed(path: str, diff: str, project: str) -> ChangedFile:
-    def within(path: str) -> str:
-        inside = project and path.startswith((f"{project}/", f"{project}\\"))
-        return path[len(project) + 1 :] if inside else path
+def _shortened(project: str, in_checkout: list[str], path: str) -> str:
+    """As the repository names it, if the edit was applied there; else within the project."""
+    slashed = path.replace("\\", "/")
+    if known := [each for each in in_checkout if f"/{slashed}".endswith(f"/{each}")]:
+        return max(known, key=len)
+    inside = project and path.startswith((f"{project}/", f"{project}\\"))
+    return path[len(project) + 1 :] if inside else path
 
+
+def _changed(path: str, diff: str, shortened: Callable[[str], str]) -> ChangedFile:
     before, after, hunks = diff.split("\n", 2)
     old, new = before.removeprefix("--- "), after.removeprefix("+++ ")
     changes = {old == _NO_FILE: "new", new == _NO_FILE: "deleted"}
-    change = changes.get(True) or (f"moved from {within(old)}" if old != new else None)
-    return ChangedFile(within(path), diff, hunks.count("\n+"), hunks.count("\n-"), change)
+    change = changes.get(True) or (f"moved from {shortened(old)}" if old != new else None)
+    return ChangedFile(shortened(path), diff, hunks.count("\n+"), hunks.count("\n-"), change)

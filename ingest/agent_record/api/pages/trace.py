@@ -36,6 +36,14 @@ class TaskDetail(Struct):
     of: int
 
 
+class Result(Struct):
+    """A commit that the task made, or else a pull request that it named."""
+
+    step: str | None
+    hash: str | None
+    url: str | None
+
+
 class Trace(Struct):
     session: Session
     task: TaskSummary
@@ -47,6 +55,7 @@ class Trace(Struct):
     responses: list[Response]
     costs: list[Cost]
     findings: list[Finding]
+    results: list[Result]
     waits: list[tuple[int, int]]
     subagent: str | None = None
 
@@ -60,6 +69,13 @@ select prompt, reply, model_ms, tool_ms, subagent_ms, waiting_ms, approval_ms,
     as next,
   (select max(number) from tasks where session = :session) as "of"
 from tasks as this where session = :session and task = :task"""
+_RESULTS = """
+select step, hash, url from (
+  select step, hash, null as url, at from commits where session = :session and task = :task
+  union all
+  select step, null, url, min(at) from pull_requests where session = :session and task = :task
+  group by url
+) order by at"""
 
 
 def trace_page(
@@ -82,6 +98,7 @@ def trace_page(
         responses=timed,
         costs=costs(db, parameters),
         findings=findings(db, parameters),
+        results=fetch(db, Result, _RESULTS, parameters),
         waits=_long_waits(drawn.rows, timed),
         subagent=subagent,
     )
