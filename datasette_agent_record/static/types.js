@@ -76,6 +76,7 @@
  * @property {ResponseRow[]} responses
  * @property {{subagent: string | null, cause: string, title: string, meaning: string, cost: number}[]} costs
  * @property {Finding[]} findings
+ * @property {{step: string | null, hash: string | null, url: string | null}[]} results
  * @property {[number, number][]} waits
  * @property {string | null} subagent
  *

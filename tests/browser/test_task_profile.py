@@ -84,6 +84,13 @@ def test_one_key_marks_the_critical_path(site, showcase):
     assert 0 < len(marked) < page.locator("[data-step].tool").count()
 
 
+def test_the_header_leads_to_the_commit(site, showcase):
+    page = site.open("trace", **showcase)
+    [(step, commit)] = site.sql("select step, hash from commits where task = ?", showcase["task"])
+    page.locator(".results").get_by_role("link", name=commit[:7]).click()
+    expect(page.locator("[aria-selected=true]")).to_have_attribute("data-step", step)
+
+
 def test_the_context_is_a_stack_of_layers(site, showcase):
     page = site.open("trace", **showcase)
     tops = [

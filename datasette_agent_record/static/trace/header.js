@@ -54,11 +54,15 @@ const reply = (tree) => clamped("reply", markdown(tree));
 function results({ trace, byId }, page) {
   const commits = trace.results.flatMap(({ step, hash, url }) => {
     if (url || !byId.has(step)) return [];
-    const text = hash ? el("code", null, hash.slice(0, 7)) : format.time(Date.parse(trace.task.at) + byId.get(step).start, "clock");
+    const text = hash
+      ? el("code", null, hash.slice(0, 7))
+      : format.time(Date.parse(trace.task.at) + byId.get(step).start, "clock");
     return page.link(byId.get(step), text, "timeline");
   });
   const requests = trace.results.flatMap(({ url }) =>
-    /^https?:\/\//.test(url) && !trace.subagent ? el("a", { href: url, title: url, rel: "noreferrer" }, `#${url.split("/").at(-1)}`) : [],
+    /^https?:\/\//.test(url) && !trace.subagent
+      ? el("a", { href: url, title: url, rel: "noreferrer" }, `#${url.split("/").at(-1)}`)
+      : [],
   );
   function listed(noun, links) {
     const spaced = links.map((it) => [" ", it]);

@@ -10,6 +10,8 @@ import { listenForKeys } from "./keys.js";
 import { loadTask, makeModel } from "./model.js";
 import { TaskPage } from "./page.js";
 
+const LONG_TASK = 1000;
+
 const summary = el("div.summary");
 const page = new TaskPage(main);
 listenForKeys(page);
@@ -50,4 +52,11 @@ onAddress(() => {
     loadTask(address()).then(draw, () => location.assign(here()));
 });
 
-runPage(() => loadTask(address()), draw);
+/** A long task's steps do not wait for what was said, unless the address may lead to that. */
+function drawEarly(trace) {
+  const isPlain = !["select", "at", "view"].some((name) => address().has(name));
+  if (page.model || trace.rows.length < LONG_TASK || !isPlain) return null;
+  return draw({ trace, said: [], absent: null });
+}
+
+runPage(() => loadTask(address(), drawEarly), draw);

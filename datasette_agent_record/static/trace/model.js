@@ -47,11 +47,19 @@ const SHORTEST_RUN = 3;
 const FILE_NAME = /[\w.-]+\.[a-z]\w*(?= |$)/g;
 const NOT_STEPS = new Set(["message", "say", "thinking", "reads"]);
 
-/** A task is drawn even when its content cannot be fetched. @param {URLSearchParams} query */
-export async function loadTask(query) {
-  const [trace, story] = await Promise.all([
-    source.trace(query),
-    source.said(query).catch((error) => ({ said: [], absent: error.message })),
+/**
+ * A task is drawn even when its content cannot be fetched.
+ * @param {URLSearchParams} query
+ * @param {(trace: Trace) => unknown} [meanwhile] Called when only what was said is still to come.
+ */
+export async function loadTask(query, meanwhile) {
+  const trace = await source.trace(query);
+  const { session, task } = trace.task;
+  const [story] = await Promise.all([
+    source
+      .said(new URLSearchParams({ session, task }))
+      .catch((error) => ({ said: [], absent: error.message })),
+    meanwhile?.(trace),
   ]);
   return { trace, said: story.said ?? [], absent: story.absent };
 }
