@@ -76,7 +76,8 @@
  * @property {ResponseRow[]} responses
  * @property {{subagent: string | null, cause: string, title: string, meaning: string, cost: number}[]} costs
  * @property {Finding[]} findings
- * @property {{step: string | null, hash: string | null, url: string | null}[]} results
+ * @property {[step: string, hash: string | null][]} commits
+ * @property {string[]} pull_requests
  * @property {[number, number][]} waits
  * @property {string | null} subagent
  *

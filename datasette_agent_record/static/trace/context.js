@@ -95,9 +95,8 @@ export class ContextChart {
     });
     const stem = (x, size) => `M${x} ${HEIGHT}V${top(size)}h${STEM_PX}V${HEIGHT}z`;
     this.#stems.setAttribute("d", others.map(([x, { size }]) => stem(x, size)).join(""));
-    const misses = this.series.flat().filter(({ isMiss }) => isMiss);
-    const marker = ({ began, size }) =>
-      `${stem(column(began), size)}M${column(began) - 4} 0h10l-5 16z`;
+    const misses = this.series.flat().filter(({ isMiss, began }) => isMiss && view.x(began) >= 0);
+    const marker = ({ began }) => `M${column(began) - 3} 0h8l-4 18z`;
     this.#misses.setAttribute("d", misses.map(marker).join(""));
   }
 

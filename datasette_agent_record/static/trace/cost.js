@@ -3,7 +3,7 @@
 import { definitions, el, percent, styled } from "../shared/dom.js";
 import * as format from "../shared/format.js";
 import { address } from "./address.js";
-import { costFrames, costsInScope, dearestFirst, flameGraph, totalCost } from "./flame.js";
+import { costFrames, costsInScope, dearestFirst, flameGraph, share, totalCost } from "./flame.js";
 import { asDrawn, patch } from "./patch.js";
 import { boxIn, drawnRow, idIn, markSelected, rowSummary, standsFor } from "./rows.js";
 import { note } from "./step.js";
@@ -103,7 +103,7 @@ function causeTable(model) {
       { "data-cause": cause },
       el("span.key", null, title),
       el("b", null, format.dollars(cost)),
-      el("span.muted.figure", null, `${Math.round((100 * cost) / whole)}%`),
+      el("span.muted.figure", null, share(cost, whole)),
       styled(el("i"), { width: percent(cost / whole) }),
       el("span.muted.fine", null, meaning),
     );

@@ -11,7 +11,7 @@ const TITLES = {
   subagent: "Subagent",
   gate: "Gate",
 };
-const SHOWN = { outcome: 4, step: 2, name: 2, subagent: 0, gate: 2 };
+const SHOWN = { outcome: 4, step: 2, name: 2, subagent: 1, gate: 2 };
 
 /**
  * @param {import("./model.js").Row[]} rows

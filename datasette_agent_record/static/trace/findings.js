@@ -5,6 +5,7 @@ import * as format from "../shared/format.js";
 import { roughly } from "./axis.js";
 import { rowLabel } from "./line.js";
 import { rowAt, rowName } from "./model.js";
+import { withCode } from "./text.js";
 
 const IN_SIGHT = 2;
 const phone = matchMedia("(width < 720px)");
@@ -47,7 +48,7 @@ export function findingList(model, page) {
       { "data-finding": first.kind },
       el("strong", null, linked(first, first.title)),
       el("b.price", null, findingFigure(its)),
-      el("span.muted.advice", null, first.advice),
+      el("span.muted.advice", null, withCode(first.advice)),
       disclosure(first.kind, all, el("ul", null, its.map(instance))),
     );
   }

@@ -23,6 +23,9 @@ const LABELLED = 0.025;
 /** @param {{cost?: number | null}[]} parts */
 export const totalCost = (parts) => parts.reduce((sum, { cost }) => sum + (cost ?? 0), 0);
 
+/** @param {number} part @param {number} whole */
+export const share = (part, whole) => `${Math.round((100 * part) / whole) || "<1"}%`;
+
 /** @template {{cost?: number | null}} Part @param {Part[]} parts */
 export const dearestFirst = (parts) =>
   parts.filter(({ cost }) => cost > 0).sort((one, other) => other.cost - one.cost);
@@ -54,8 +57,10 @@ export function costFrames(model) {
       const children = dearestFirst(below[cause]?.() ?? []);
       return { key: `${key}_${cause}`, label: title, cost, style: `cause-${cause}`, children, row };
     });
-    const name = row ? [agentName(row.agent), subagent && row.label] : ["The client’s helper"];
-    const [label, style] = [name.filter(Boolean).join(": "), subagent ? "subagents" : "model"];
+    const label = row
+      ? (subagent && row.agent.title) || agentName(row.agent)
+      : "The client’s helper";
+    const style = subagent ? "subagents" : "model";
     return { key, label, cost: totalCost(its), style, children: dearestFirst(causes) };
   });
   const label = model.trace.subagent ? "With its subagents" : "Whole task";
@@ -122,8 +127,7 @@ export function flameGraph(model, root, focus) {
   function place(frame, level, left, width) {
     const { key, label, cost, style, children, row } = frame;
     const changes = children.length || !row ? { focus: key } : { select: row.id };
-    const share = `${Math.round((100 * cost) / root.cost) || "<1"}%`;
-    const title = `${label}: ${dollars(cost)}, ${share}`;
+    const title = `${label}: ${dollars(cost)}, ${share(cost, root.cost)}`;
     const attributes = {
       href: rowLink(model, { view: "cost", focus, ...changes }),
       title,

@@ -12,6 +12,8 @@ import { costByCause } from "./cost.js";
 import { findingList } from "./findings.js";
 import { agentName } from "./model.js";
 import { asDrawn, from, patch } from "./patch.js";
+import { timeOf } from "./rows.js";
+import { withCode } from "./text.js";
 
 const NAMED_CAUSES = 4;
 const NAMED_RESULTS = 3;
@@ -28,7 +30,7 @@ export function drawHeader(summary, model, page) {
   const [own] = model.agents;
   const downloads = FORMATS.map((it) => source.download(trace, it));
   const facts = [format.time(task.at, "full"), sessionFacts(session), results(model, page)];
-  const why = el("p", null, model.absent);
+  const why = el("p", null, withCode(model.absent));
   const lack = model.absent && disclosure("content", "Why output and diffs are missing", why);
   patch(summary, [
     from(title, detail.prompt?.trim() || taskTitle(task)),
@@ -52,18 +54,16 @@ const reply = (tree) => clamped("reply", markdown(tree));
 
 /** Each commit leads to its call, and each pull request to its page. @param {Model} model @param {import("./page.js").TaskPage} page */
 function results({ trace, byId }, page) {
-  const commits = trace.results.flatMap(({ step, hash, url }) => {
-    if (url || !byId.has(step)) return [];
-    const text = hash
-      ? el("code", null, hash.slice(0, 7))
-      : format.time(Date.parse(trace.task.at) + byId.get(step).start, "clock");
-    return page.link(byId.get(step), text, "timeline");
-  });
-  const requests = trace.results.flatMap(({ url }) =>
-    /^https?:\/\//.test(url) && !trace.subagent
-      ? el("a", { href: url, title: url, rel: "noreferrer" }, `#${url.split("/").at(-1)}`)
-      : [],
-  );
+  const commits = trace.commits
+    .filter(([step]) => byId.has(step))
+    .map(([step, hash]) => {
+      const row = byId.get(step);
+      const text = hash ? el("code", null, hash.slice(0, 7)) : timeOf(trace, row, "clock");
+      return page.link(row, text, "timeline");
+    });
+  const requests = trace.pull_requests
+    .filter((url) => /^https?:\/\//.test(url) && !trace.subagent)
+    .map((href) => el("a", { href, title: href, rel: "noreferrer" }, `#${href.split("/").at(-1)}`));
   function listed(noun, links) {
     const spaced = links.map((it) => [" ", it]);
     const title = format.plural(links.length, noun);

@@ -20,8 +20,9 @@ import {
   wentWrong,
 } from "./model.js";
 import { asDrawn, patch } from "./patch.js";
-import { rowSummary } from "./rows.js";
+import { rowSummary, timeOf } from "./rows.js";
 import { loadStep, stepParts } from "./step.js";
+import { withCode } from "./text.js";
 
 const MOST_ERRORS = 5;
 const MOST_READS = 50;
@@ -69,8 +70,8 @@ export class Panel {
       const loaded = await loadStep(asked.model, row);
       draw([
         ...(row.findings ?? []).map(finding).map(asDrawn),
-        ...stepParts(row, loaded),
         asDrawn(costNote(row, loaded.detail)),
+        ...stepParts(row, loaded),
         ...this.#related(row).map(asDrawn),
         asDrawn(fields(asked.model, row, loaded.detail)),
       ]);
@@ -151,7 +152,7 @@ function finding(it) {
     null,
     el("strong", null, it.title, figure && `, ${figure}`, "."),
     " ",
-    it.advice,
+    withCode(it.advice),
   );
 }
 
@@ -163,8 +164,8 @@ function costNote(row, { added_tokens, carried_for }) {
     carried_for != null && `carried for ${format.plural(carried_for, "response")}`,
     row.cost != null && format.dollars(row.cost),
   ];
-  const text = el("p.carried", null, sentence.filter(Boolean).join(", "));
-  return el("section.block", null, el("h3", null, "Added to the context"), text);
+  const text = el("span.carried", null, sentence.filter(Boolean).join(", "));
+  return el("p.block.muted.fine", null, "Added to the context: ", text);
 }
 
 /** @param {import("./model.js").Model} model @param {Row} row @param {import("../types.js").Detail} detail */
@@ -185,7 +186,7 @@ function fields({ trace }, row, detail) {
     ["Gate", row.gate],
     ["Verdict", detail.verdict],
     ["How", SKILL_LOADS[detail.how] ?? detail.how],
-    ["Started", format.time(Date.parse(trace.task.at) + row.start, "exact")],
+    ["Started", timeOf(trace, row, "exact")],
     ["Into the task", elapsed(row.start)],
     ["Duration", isSpan(row) && (row.ms === null ? "No end recorded" : format.duration(row.ms))],
     [

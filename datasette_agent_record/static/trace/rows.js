@@ -1,6 +1,7 @@
 // Rows outside the waterfall: one in a line, and finding one that is drawn.
 
 import { el } from "../shared/dom.js";
+import { time } from "../shared/format.js";
 import { link } from "../shared/links.js";
 import { badges, idAttribute, kindClasses, rowFigure, rowLabel } from "./line.js";
 import { rowName } from "./model.js";
@@ -12,6 +13,9 @@ export function rowLink({ trace: { task, subagent } }, more) {
   const scope = subagent ? { session: subagent } : { session: task.session, task: task.task };
   return link("trace", { ...scope, ...more });
 }
+
+/** @param {import("../types.js").Trace} trace @param {Row} row @param {"clock" | "exact"} style */
+export const timeOf = ({ task }, row, style) => time(Date.parse(task.at) + row.start, style);
 
 /** @param {Row} row @param {string} [figure] */
 export function rowSummary(row, figure = rowFigure(row)) {

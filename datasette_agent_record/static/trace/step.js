@@ -7,7 +7,7 @@ import { markdown } from "../shared/markdown.js";
 import { diffBlock, fileNote, lineCounts } from "./diff.js";
 import { isStep, wentWrong } from "./model.js";
 import { from } from "./patch.js";
-import { textBlock, titled, valueTree } from "./text.js";
+import { textBlock, titled, valueTree, withCode } from "./text.js";
 
 /**
  * @typedef {import("./model.js").Row} Row
@@ -81,7 +81,7 @@ const behindFold = ([key, build]) => [
 ];
 
 /** @param {string} text */
-export const note = (text) => el("p.note", null, text);
+export const note = (text) => el("p.note", null, withCode(text));
 
 const cutNote = (bytes) => bytes && note(`Its middle was not kept: it was ${count(bytes)} bytes.`);
 

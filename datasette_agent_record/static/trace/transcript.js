@@ -11,7 +11,7 @@ import { failure } from "./controls.js";
 import { rowWords } from "./line.js";
 import { ancestors, rowName } from "./model.js";
 import { asDrawn, from, patch } from "./patch.js";
-import { drawnRow, rowLink, rowSummary, standsFor } from "./rows.js";
+import { drawnRow, rowLink, rowSummary, standsFor, timeOf } from "./rows.js";
 import { loadStep, note, stepParts } from "./step.js";
 import { folded } from "./text.js";
 
@@ -99,7 +99,7 @@ export class Transcript {
 
   /** @param {Row} row @param {{text?: string, tree?: any[]}} [whole] */
   #written(row, whole) {
-    const when = this.#anchor(row, time(Date.parse(this.model.trace.task.at) + row.start, "clock"));
+    const when = this.#anchor(row, timeOf(this.model.trace, row, "clock"));
     const body = whole?.tree ? markdown(whole.tree) : typed(whole?.text ?? row.label ?? "");
     const who = row.step !== "say" && el("b", null, rowName(row));
     return el(`div.written.${row.step}`, standsFor(row), el("div.byline", null, who, when), body);

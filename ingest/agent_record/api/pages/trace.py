@@ -36,14 +36,6 @@ class TaskDetail(Struct):
     of: int
 
 
-class Result(Struct):
-    """A commit that the task made, or else a pull request that it named."""
-
-    step: str | None
-    hash: str | None
-    url: str | None
-
-
 class Trace(Struct):
     session: Session
     task: TaskSummary
@@ -55,7 +47,8 @@ class Trace(Struct):
     responses: list[Response]
     costs: list[Cost]
     findings: list[Finding]
-    results: list[Result]
+    commits: list[tuple[str, str | None]]  # the step, and the hash if it printed one
+    pull_requests: list[str]
     waits: list[tuple[int, int]]
     subagent: str | None = None
 
@@ -69,13 +62,10 @@ select prompt, reply, model_ms, tool_ms, subagent_ms, waiting_ms, approval_ms,
     as next,
   (select max(number) from tasks where session = :session) as "of"
 from tasks as this where session = :session and task = :task"""
-_RESULTS = """
-select step, hash, url from (
-  select step, hash, null as url, at from commits where session = :session and task = :task
-  union all
-  select step, null, url, min(at) from pull_requests where session = :session and task = :task
-  group by url
-) order by at"""
+_COMMITS = "select step, hash from commits where session = :session and task = :task order by at"
+_PULL_REQUESTS = """
+select url from pull_requests where session = :session and task = :task
+group by url order by min(at)"""
 
 
 def trace_page(
@@ -98,7 +88,8 @@ def trace_page(
         responses=timed,
         costs=costs(db, parameters),
         findings=findings(db, parameters),
-        results=fetch(db, Result, _RESULTS, parameters),
+        commits=db.execute(_COMMITS, parameters).fetchall(),
+        pull_requests=[url for (url,) in db.execute(_PULL_REQUESTS, parameters)],
         waits=_long_waits(drawn.rows, timed),
         subagent=subagent,
     )
