@@ -78,8 +78,8 @@ def _traced(db: sqlite3.Connection, given: Given) -> tuple[str, str, str | None]
 _OVERVIEW = tuple(sorted({"sessions", "tasks", "steps", *QUERIES["search"].tables}))
 _SESSION = ("sessions", "tasks", "steps", "gaps", "gap_kinds")
 _PROFILE = ("responses", "approvals", "costs", "cost_causes", "findings", "finding_kinds")
-_TRACE = (*_SESSION, "prompts", *_PROFILE)
-_CONTENT = ("sessions", "tasks", "steps")
+_TRACE = (*_SESSION, "prompts", "commits", "pull_requests", *_PROFILE)
+_CONTENT = ("sessions", "tasks", "steps", "changes")
 
 PAGES = {
     "overview": Page(_OVERVIEW, None),
