@@ -1502,7 +1502,7 @@ databases:
           -- A quartile that falls between two values takes a share of each.
           quartiles as (
             select name, figure || quarter as figure,
-              sum(value * min(1, last * quarter / 4.0 - below + 1, below + n - last * quarter / 4.0)) as value
+              total(value * min(1, last * quarter / 4.0 - below + 1, below + n - last * quarter / 4.0)) as value
             from tallies, (select 1 as quarter union all select 2 union all select 3)
             where last * quarter / 4.0 > below - 1 and last * quarter / 4.0 < below + n
             group by 1, 2

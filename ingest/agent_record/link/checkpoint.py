@@ -91,9 +91,7 @@ def advance(last: Checkpoint, tasks: list[Task], below: list[Thread]) -> Checkpo
     for index in range(len(tasks) - 2, 1, -1):
         if last.skipped + tasks[index - 1].start[1] < LEAST_FACTS:
             break
-        if tasks[index - 1].reply and all(
-            task.own.responses for task in tasks[index - 1 : index + 1]
-        ):
+        if tasks[index - 1].reply and tasks[index - 1].own.responses and tasks[index].own.responses:
             return _seal(last, tasks, index, below)
     return None
 

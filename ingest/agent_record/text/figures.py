@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+_DOLLARS = ("cost", "cost_q1", "cost_median", "cost_q3")
 _FLOOR_FLAGS = {
     "cost": "cost_is_floor",
     "output_tokens": "output_is_floor",
@@ -17,7 +18,7 @@ def readable(column: str, row: Mapping[str, object]) -> str | None:
     floor = "≥" if row.get(_FLOOR_FLAGS.get(column, "")) else ""
     if column == "ms" or column.endswith("_ms"):
         return duration(round(value))
-    if column == "cost":
+    if column in _DOLLARS or column.endswith("_cost"):
         return f"{floor}${value:,.{4 if 0 < value < 0.01 else 2}f}"
     if column.lower().endswith("tokens"):
         return f"{floor}{value:,}"
