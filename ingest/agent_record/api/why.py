@@ -37,11 +37,14 @@ class Reason(NamedTuple):
     cost_is_floor: int
     prompt: str | None
     corrections: str | None
+    files_changed: int
 
 
 _TASK = f"""select at, cost, cost_is_floor, substr(prompt, 1, {PROMPT_CHARACTERS}), (
   select group_concat(substr(text, 1, {PROMPT_CHARACTERS}), char(10)) from prompts
   where session = ?1 and task = ?2 and kind = 'correction'
+), (
+  select count(distinct path) from changes where session = ?1 and task = ?2
 ) from tasks where session = ?1 and task = ?2"""
 _PULL_REQUEST = """with {pull_request_tasks}
 select session, task, step, is_linked from pull_request_tasks
@@ -52,10 +55,14 @@ def why(db: sqlite3.Connection, asked: str, folder: Path) -> tuple[str, list[Rea
     """What was taken to be meant, and its tasks, best first."""
     meant, found = _evidence(db, bindable(asked), folder)
     reasons: dict[tuple[str, str], Reason] = {}
+    # A task's edit says more than its commit does.
+    edits = {each[:2]: each.step for each in reversed(found) if each.kind == "lines"}
     for each in found:
         if each[:2] not in reasons:
             task = db.execute(_TASK, each[:2]).fetchone()
-            reasons[each[:2]] = Reason(*each[:3], each.detail, each.step, *task)
+            reasons[each[:2]] = Reason(
+                *each[:3], each.detail, edits.get(each[:2], each.step), *task
+            )
     return meant, list(reasons.values())
 
 

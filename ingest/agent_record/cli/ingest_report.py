@@ -75,7 +75,9 @@ def _read(report: Report) -> str:
     gone = f" {counted(report.files_deleted, 'file')} went; every row stays."
     gone = gone if report.files_deleted else ""
     if not report.files_found:
-        return f"Found no transcript in {', '.join(report.places)}.{gone}"
+        places = report.places
+        more = f" or {len(places) - 3} other places, which --format json lists" * (len(places) > 4)
+        return f"Found no transcript in {', '.join(places[:3] if more else places)}{more}.{gone}"
     if not report.files_read and report.problems:
         return f"Read nothing new from {counted(report.files_found, 'file')}.{gone}"
     if not report.files_read:

@@ -55,7 +55,6 @@ def command(
 
 
 def _address(reason: Reason) -> str:
-    """Its diffs; or, where the task only published them, the step that did."""
-    view = "changes" if reason.evidence in ("lines", "path") else None
+    view = "changes" if reason.files_changed else None
     parts = {"session": reason.session, "task": reason.task, "view": view, "select": reason.step}
     return urlencode({name: value for name, value in parts.items() if value})
