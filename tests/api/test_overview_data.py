@@ -5,6 +5,7 @@ import pytest
 from agent_record.api.pages import DATA
 from agent_record.sync.upgrade import open_record
 from tests.api.scripts import new_home, record_of, start
+from tests.support import ClaudeSession, ingest_home
 
 
 @pytest.fixture(scope="module")
@@ -112,3 +113,17 @@ def test_an_invalid_call_is_no_denial(made):
     made.task("s", "both", 2, refused_calls=2, invalid_calls=1)
     problems = DATA["overview"].build(made.db, {}).facets["problem"].values
     assert {it.value: it.count for it in problems} == {"invalid_call": 2, "refused_call": 1}
+
+
+def test_pages_count_the_subagents_that_the_timeline_draws(home, tmp_path):
+    session = ClaudeSession(home)
+    session.prompt("Go.")
+    session.subagent("a0000001").turn("Warmup")
+    call = session.call("Agent")
+    session.at = session.subagent("a0000002", call).turn("Look.").at
+    session.result(call)
+    with closing(open_record(ingest_home(home, tmp_path / "record.db"))) as db:
+        assert db.execute("select count(*) from sessions where id <> root").fetchone() == (2,)
+        [task] = DATA["overview"].build(db, {}).recent
+        agents = DATA["trace"].build(db, {"session": task.session}).agents
+    assert task.subagents == len([agent for agent in agents if agent.subagent]) == 1

@@ -23,7 +23,6 @@ const QUERIES = [
 
 const query = currentQuery();
 const [heading, body] = [el("div"), el("div.columns")];
-const head = el("div.page-head", null, heading, dateFilter(query));
 
 async function load() {
   const only = (names) => new URLSearchParams([...query].filter(([name]) => names.includes(name)));
@@ -59,7 +58,12 @@ function draw({ reports: [causes, changes, waits, results, contexts], applied, o
     ),
     el("aside", { "aria-label": "Facets" }, compare, facetColumn(query, overview.facets, applied)),
   );
-  if (!head.isConnected) redraw(main, head, body);
+  if (body.isConnected) return;
+  redraw(
+    main,
+    el("div.page-head", null, heading, applied.includes("since") && dateFilter(query)),
+    body,
+  );
 }
 
 /** @param {Report} report @param {(rows: import("../lists/grid.js").Row[]) => Node} show */

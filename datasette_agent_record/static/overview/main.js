@@ -7,6 +7,8 @@ import { main, place, runPage, source } from "../shared/frame.js";
 import { changed, currentQuery, isLive, link } from "../shared/links.js";
 import { PROBLEMS, taskTable, totalsLine } from "../shared/tasks.js";
 import { withZone, zoneOf } from "../shared/zone.js";
+import { codeMatches, codeSection } from "./code.js";
+import { contentSection } from "./content.js";
 import { dayCharts } from "./days.js";
 import { hitList } from "./hits.js";
 
@@ -14,14 +16,23 @@ const query = currentQuery();
 // The dates are a form that may be half filled in, so a change in the record leaves them alone.
 const [heading, body] = [el("div"), el("div.columns")];
 const head = el("div.page-head", null, heading, dateFilter(query));
+const inContent = contentSection(query);
 
-/** @param {import("../types.js").Overview & {withheld?: string}} overview */
+async function load() {
+  const [overview, code] = await Promise.all([
+    source.overview(withZone(query)),
+    codeMatches(query),
+  ]);
+  return { ...overview, code };
+}
+
+/** @param {Awaited<ReturnType<typeof load>> & {withheld?: string}} overview */
 function draw(overview) {
   place("Overview");
   const warning = savingWarning(overview.warning);
   if (!overview.recorded) return redraw(main, warning, emptyRecord());
   redraw(heading, el("h1", null, "Overview"), totalsLine(overview.totals));
-  const results = overview.totals.tasks ? taskSections(overview) : noMatch();
+  const results = overview.totals.tasks ? taskSections(overview) : !overview.code && noMatch();
   redraw(
     body,
     el(
@@ -31,7 +42,9 @@ function draw(overview) {
       sqlNotice(),
       query.get("q") && overview.withheld && el("p.muted", { role: "note" }, overview.withheld),
       activeFilters(query, { facets: overview.facets }),
+      overview.code && codeSection(overview.code),
       results,
+      inContent,
     ),
     el("aside", { "aria-label": "Facets" }, facetColumn(query, overview.facets)),
   );
@@ -65,7 +78,8 @@ function taskSections({ days, hits, hit_count, costliest, recent, totals }) {
 
 function noMatch() {
   const clear = el("a", { href: link("overview") }, "Show every task");
-  return el("p.empty", null, "No task matches. ", clear);
+  const where = inContent ? " in a prompt, reply, command or error" : "";
+  return el("p.empty", null, `No task matches${where}. `, clear);
 }
 
 /** @param {string} [text] With a command between backticks. */
@@ -97,4 +111,4 @@ function emptyRecord() {
   );
 }
 
-runPage(() => source.overview(withZone(query)), draw);
+runPage(load, draw);

@@ -10,7 +10,7 @@ import { withZone } from "../shared/zone.js";
 
 const ROWS = 100;
 const MOST_SORTED = 10_000;
-const LABELS = { q: "Words", subcommand: "Git subcommand", kind: "Kind", subject: "Subject" };
+const LABELS = { q: "Text", subcommand: "Git subcommand", kind: "Kind", subject: "Subject" };
 
 const query = currentQuery();
 const shown = Number(query.get("limit")) || ROWS;

@@ -28,7 +28,11 @@ document.write(document.querySelector("template").innerHTML);
 
 
 # A section's page, its name, and the other pages that stand under it.
-_SECTIONS = (("overview", "Overview", ()), ("reports", "Reports", ("report",)))
+_SECTIONS = (
+    ("overview", "Overview", ()),
+    ("advice", "Findings", ("compare",)),
+    ("reports", "Reports", ("report", "file_history")),
+)
 
 
 def navigation(page: str, base: str, *, live: bool, logout: str | None = None) -> Markup:
