@@ -173,3 +173,25 @@ def test_no_fork_keeps_the_title_however_far_down_it_is(recording, prefix, tmp_p
         assert titled <= set(rows(db, "select id from sessions where title is null"))
         ingest_home(later, db)
     assert titled <= set(rows(db, "select id from sessions where title is null"))
+
+
+@pytest.mark.parametrize("is_copy_read_first", [False, True])
+def test_short_ids_in_a_restamped_copy_go_with_the_original(is_copy_read_first, home, tmp_path):
+    def turn(session, command):
+        call = {"type": "tool_use", "id": "call_0", "name": "Bash", "input": {"command": command}}
+        prompt, response = session.prompt("Go."), session.respond(call, id="msg_0")
+        return [prompt, response, session.result("call_0", command, error=True)]
+
+    old = ClaudeSession(home, "old")
+    new = ClaudeSession(home, "new", at=old.at + 60_000)
+    for line in turn(old, f"echo {WORD}"):
+        new.line(line.pop("type"), **{name: line[name] for name in ("uuid", "message")})
+    turn(new, "make")
+    db = ingest_home(home if is_copy_read_first else old.path, tmp_path / "record.db")
+    forget(old.id, db)
+    ingest_home(home, db)
+    assert rows(db, "select detail from steps where step = 'tool'") == [("make",)]
+    assert rows(db, "select calls, output_tokens from tasks") == [(1, 10)]
+    assert not any(
+        WORD.encode() in zstd.decompress(b) for (b,) in rows(db, "select facts from _parts")
+    )

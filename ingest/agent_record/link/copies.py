@@ -49,7 +49,7 @@ class Owners:
         for thread in threads:
             own: list[str] = []
             inherited: list[str] = []
-            aliases = _aliases(thread.facts)
+            aliases = aliases_of(thread.facts)
             for fact in thread.facts:
                 if type(fact) is Title:
                     self._titles[fact.key] = fact.text
@@ -76,7 +76,7 @@ class Owners:
         if copied:
             copied |= {
                 key
-                for key, alias in _aliases(facts).items()
+                for key, alias in aliases_of(facts).items()
                 if owners.get(alias, thread.id) != thread.id
             }
             calls = [fact for fact in facts if type(fact) is Call]
@@ -109,7 +109,7 @@ def _can_own(thread: Thread, fact: AnyFact) -> bool:
     return type(fact) is not Damage and not thread.is_retold
 
 
-def _aliases(facts: list[AnyFact]) -> dict[str, str]:
+def aliases_of(facts: list[AnyFact]) -> dict[str, str]:
     """A short id's key has its time, which a copy may change. Its place in its turn stays."""
     aliases, turn = {}, None
     seen: Counter[str] = Counter()

@@ -6,6 +6,7 @@ from typing import Literal
 
 from agent_record.combine import first_time
 from agent_record.facts import AnyFact, Damage, Spawn, Thread
+from agent_record.link.copies import aliases_of
 from agent_record.store.parts import fingerprint
 from agent_record.text.paths import plain_path
 
@@ -72,11 +73,18 @@ class Forgotten:
         elif self.has("copy", thread.continues):
             self._add("copy", [thread.id])
         if not is_origin:
-            kept = [fact for fact in kept if not self.has("fact", fact.key)]
+            alias = aliases_of(thread.facts).get
+            kept = [
+                fact
+                for fact in kept
+                if not (self.has("fact", fact.key) or self.has("fact", alias(fact.key)))
+            ]
         if len(kept) < len(thread.facts):
             self._add("copy", [thread.id])
             thread.inherited &= {fact.key for fact in kept}
             thread.facts = kept
+            if not kept and "@" in thread.id:  # a subagent that was copied whole
+                thread.ended = None
             thread.at = first_time(thread)
         if self.has("copy", thread.id):
             thread.title = None  # it was made from, or handed down by, what is forgotten
@@ -99,8 +107,9 @@ class Forgotten:
         self._add("id", (each.partition("@")[0].lower() for each in threads))
 
     def _add_facts(self, facts: list[AnyFact], thread: Thread) -> bool:
-        keys = {fact.key for fact in facts if type(fact) is not Damage}
-        return self._add("fact", keys - thread.inherited)
+        keys = {fact.key for fact in facts if type(fact) is not Damage} - thread.inherited
+        aliases = [alias for key, alias in aliases_of(thread.facts).items() if key in keys]
+        return self._add("fact", [*keys, *aliases])
 
     def _add(self, kind: Kind, values: Iterable[str]) -> bool:
         new = {fingerprint(f"{kind}:{value}") for value in values} - self.fingerprints
