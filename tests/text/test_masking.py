@@ -277,6 +277,8 @@ def test_a_private_key_goes_whole_or_cut_off(kind, newline, kept):
 
 
 READABLE = [
+    "docker run -u node -p 127.0.0.1:8080:80/tcp --user 1000:1000 app; journalctl -u web -p err",
+    "grep -A 3 x; the password for each user is hashed, so log in as admin with care",
     "git push origin fix-auth-01HZX3K9ZQW1ERTY5V8BNM2C4D claude/fix-login-011CUp3xK9zQw1ErTy5UiOp",
     "kubectl get secret db-token-x7k2p; stripe get pi_3MtwBwLkdIwHu7ix28a3tqPa",
     'echo "checking" | grep login',

@@ -40,7 +40,7 @@ PROVIDERS = [
         " dop_v1_ doo_v1_ dor_v1_ rubygems_ shpat_ shpca_ shppa_ shpss_ lsv2_pt_ lsv2_sk_ ls__"
         " glsa_ glc_ sntrys_ sntryu_ vcp_ vck_ api_org_ napi_ bkua_ bkaa_ sqa_ sqp_ squ_ xai- tvly-"
         " tvly-dev- csk- fc- pul- key- xkeysib- xsmtpsib- PMAK- API- api- dapi pnu_ phx_ p8e-"
-        " ico- jina_ apify_api_ oy2 e2b_ EZAK EZTK"
+        " ico- jina_ apify_api_ oy2 e2b_ EZAK EZTK mlsn. dtn_ bkct_ esecret_ pat_ rk_"
         " live_ pk1_ sk1_ hcaik_ tok_ secret_ lin_api_ lin_oauth_",
         rf"(?a){_NOT_A_NAME}[A-Za-z0-9]{{24,}}+[\w+/=-]*+",
     ),
@@ -49,6 +49,15 @@ PROVIDERS = [
     ),
     *keys("eyJ", r"(?a)[\w-]{8,}+(?:(?:\.[\w-]*+){0,3}\.[\w-]++|(?<=[\w-]{20}))"),  # a JWT
     *keys("SK", r"[0-9a-f]{32}\b"),  # Twilio
+    *keys("ck_ cs_ pk_", r"(?:[0-9a-f]{34,40}|\d+_[A-Z\d]{32})\b"),  # WooCommerce, Klaviyo, ClickUp
+    *keys("test_", r"[0-9a-f]{35}\b"),  # Lob
+    *keys("u+", r"[\w+-]{18}(?![\w+-])"),  # PagerDuty
+    *keys("access-production- access-sandbox-", r"[0-9a-f-]{36}"),  # Plaid
+    around(  # an id, then its secret: Asana, fal, Ghost
+        r"[0-9a-f]{12}:[0-9a-f]{32}", r"[0-9a-f]{12}:([0-9a-f]{32}|[0-9a-f]{64})\b(?!:)"
+    ),
+    around(r"[0-9a-f]{32}\.\w{16}", r"\b([0-9a-f]{32}\.(?![a-z]{16})[A-Za-z\d]{16})\b"),  # Z.ai
+    around(r"\w{32}-\w{8}-\w{8}", r"\b([0-9a-f]{32}(?:-[0-9a-f]{8}){2})\b"),  # Mailgun
     around(r"(?-i)pat\w{14}\.[0-9a-f]", r"(pat\w{14}\.[0-9a-f]{64})"),  # Airtable
     around(r"-us\d", r"([0-9a-f]{32}-us\d\d?)\b"),  # Mailchimp
     around(r":fx\b", r"([0-9a-f-]{36}:fx)"),  # DeepL
@@ -88,7 +97,24 @@ _ECHOED = (
     r"""((?<=")[^"\n]+|(?<=')[^'\n]+|[^\s"']+)["']? ?\|(?! *(?:grep|rg|tee) )[^|\n;&]*"""
 )
 
+_USER_OPTION = r" (?:-[un]|--user(?:name)?|/u(?:ser)?)[ =:]"
+_NO_ADDRESS = r"(?![\d.:]+(?:/\w+)?(?!\S))"  # as docker's -p takes
+_UNDERSTOOD = Claim.MAYBE_PASSWORD  # for a place that only usually holds one
+
 COMMANDS = [
+    # In any program, a password follows its user.
+    after(rf"{_USER_OPTION}\S+ +[-/]p[ :]", _NO_ADDRESS, _UNDERSTOOD),
+    after(r" (?:--user|--auth|(?-i:-A))[ =]", r"""["']?[\w.@-]{1,80}:(?!/)""", _UNDERSTOOD),
+    after(r" /user:", r"\S{1,80} (?!/)", _UNDERSTOOD),
+    after(
+        r"(?:cargo|wandb) login |bw unlock |operator unseal |smbpasswd -w ", "(?!-)", _UNDERSTOOD
+    ),
+    after(r"requirepass |masterauth |\.psk |pypi-token\.\w+ ", "", _UNDERSTOOD),
+    after(r"http-basic\.\S+ |authenticate_user |user-secrets set ", r"\S{1,80} (?!-)"),
+    after(r"mosquitto_passwd -b |mc alias set \S+ ", r"\S{1,200} \S{1,80} "),
+    option("create secret ", r"""--from-literal[= ]["']?[\w.-]+=(?=[\w!@#]*\d)"""),
+    option("kv put ", r"value="),
+    option("signtool ", "/p "),
     option(
         "curl |(?-i:https?|xh) ",
         rf"(?:-[a-zA-Z]{{0,3}}[uU]|-a|--auth|--(?:proxy-)?user)[ =]?{_USER}:{_THEIR_PASSWORD}",
@@ -114,14 +140,32 @@ COMMANDS = [
     after("-setairportnetwork ", r"""\w+ (?:"[^"\n]{1,80}"|\S{1,80}) """),
     after("vault login |ConvertTo-SecureString ", "(?:-String )?+(?!-)", Claim.MAYBE_PASSWORD),
     around(r"(?:login|auth|auth init)(?: -t)?[ =][0-9a-f]{8}", r"[ =]([0-9a-f-]{32,64})(?!\S)"),
-    option("-stdin|with-token|passwd|sudo -S", "<<< ?"),
+    option("-stdin|with-token|passwd|sudo -S|kinit ", "<<< ?"),
     around(rf"\| *[^|\n;&]*(?:{_TAKES_A_SECRET})", _ECHOED),  # echo SECRET | program
 ]
 
+_SECOND_ARGUMENT = r"""[^,()\n]{1,80}, ?(?=\\?["'])"""
+
 STATEMENTS = [
     after("identified ", r"""(?:with \w+ )?by (?=\\?['"])"""),
-    after(r"auth ?= ?\(|BasicAuth\(|\.login\(|Credential\(", r"""[^,()\n]{1,80}, ?(?=\\?["'])"""),
+    after(r"auth ?= ?\(|db\.auth\(|BasicAuth\(|\.login\(|Credential\(", _SECOND_ARGUMENT),
+    after("set password for ", r"""\S{1,80} ?= ?(?=\\?['"])"""),
+    after("jdbc:oracle:", r"\w+:\w{1,80}/(?P<secret>[^\s@]{1,80})@"),
+    after(r"""password:?\W*[;\n]\s*send """, r"""(?:-- )?\\?"(?P<secret>[^\s"\\]+)"""),  # expect
     after(r"""(?:define|setenv|fill|type)\([^,\n]*(?:password|secret)\W+,""", r""" ?(?=\\?["'])"""),
 ]
 
-RULES = [*GENERAL, *PROVIDERS, *HTTP, *COMMANDS, *STATEMENTS]
+_ONE_WORD = r"""(?=["'`]?[\w!@#$%^&*]{6,}["'`]?[.,]?(?!\S))"""  # no path, version or call
+
+SENTENCES = [
+    after(
+        r"pass(?:word|phrase) (?:for|of|to|on) ",
+        rf"(?:[\w.@'-]{{1,40}} ){{0,5}}?[\w.@-]{{1,40}}(?: is| was| ->| =|:) {_ONE_WORD}",
+        _UNDERSTOOD,
+    ),
+    after(r"(?:login|creds|credentials)(?::| is| are) ", rf"[\w.@-]+ / {_ONE_WORD}", _UNDERSTOOD),
+    after(r"(?:log|sign) ?in (?:as|with) ", rf"[\w.@-]+ (?:with|and|/) {_ONE_WORD}", _UNDERSTOOD),
+    after(r"user(?:name)?: ?\S+ pass: ?", "", _UNDERSTOOD),
+]
+
+RULES = [*GENERAL, *PROVIDERS, *HTTP, *COMMANDS, *STATEMENTS, *SENTENCES]
