@@ -113,6 +113,19 @@ def test_a_call_on_secrets_keeps_nothing_and_says_why(
     assert b"quokka" not in stored_bytes(db)
 
 
+def test_a_file_of_secrets_stays_out_of_errors_and_commands(session, home, db):
+    session.prompt("Look.")
+    for command in ("cat .env .env.local", "env; false"):
+        session.result(session.call(command=command), "Exit code 1\nCOLOUR=quokka", error=True)
+    ran(session, "cat > .env <<'EOF'\nCOLOUR=quokka\nEOF\ncat <<EOF\nDone\nEOF", "Done")
+    steps = "select detail, error from steps where step = 'tool' order by at"
+    assert rows(ingest_home(home, db), steps) == [
+        ("cat .env .env.local", "Exit code 1"),
+        ("env; false", "Exit code 1"),
+        ("cat > .env <<'EOF'\nEOF\ncat <<EOF\nDone\nEOF", None),
+    ]
+
+
 SECRET_FILES = r"""cat .env
 cat ~/.ssh/id_ed25519
 sed -n 1,20p apps/api/.env.production

@@ -14,7 +14,12 @@ from agent_record.text.arguments import each_text, mask_arguments, readable
 from agent_record.text.capping import CUT, LEFT_OUT, cap, mask_and_cap
 from agent_record.text.failures import ends_in_failure
 from agent_record.text.git_output import may_publish, note_published
-from agent_record.text.secret_files import is_secret_file, withheld
+from agent_record.text.secret_files import (
+    cause_alone,
+    is_secret_file,
+    withheld,
+    without_secret_documents,
+)
 
 ITEM_BYTES = 256 * 1024
 # In a diff. Beginning with plain text, and not with ^, makes it many times faster to find.
@@ -94,6 +99,7 @@ class ContentPass:
             given = _encode(call.input)
             call.size, call.input_hash = len(given), xxh32_intdigest(given)
         if reason:
+            call.detail = call.detail and without_secret_documents(call.detail)
             self._withhold(call, Kind.INPUT, reason)
             self._withhold(call, Kind.OUTPUT, reason)  # in case it was written before the call
         elif self._keeps:
@@ -116,6 +122,7 @@ class ContentPass:
             mark = "secret_file"
         if mark == "secret_file" or mark == "environment":
             self._withhold(result, Kind.OUTPUT, mark)
+            result.error = cause_alone(result.error)
         else:
             if mark == "skill" and result.output:
                 result.skill_hash = skill_hash(result.output)

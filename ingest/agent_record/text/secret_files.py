@@ -57,6 +57,8 @@ _ENVIRONMENT_HINT = re.compile(
     r"nv(?:iron)?\b|NV:|set\b|export\b|declare|KEY|TOKEN|SECRET|PASSWORD"
 )
 _CPU_SECONDS = 0.2
+_CAUSE = re.compile(r"[A-Za-z][\w:]* [^=\n]*(?=\n|\Z)")  # a sentence, and no setting
+_HERE_DOCUMENT = re.compile(r"""^(.{0,500}?<<-? ?["']?(\w++).*+\n)(?s:.*?)(?=^\t*+\2$|\Z)""", re.M)
 
 
 def withheld(call: Call) -> Withheld | None:
@@ -68,6 +70,17 @@ def withheld(call: Call) -> Withheld | None:
         if _HINT.search(command) and _shows_secret_file(command, is_shell=call.shell):
             return "secret_file"
     return "secret_file" if any(map(is_secret_file, _paths(call))) else None
+
+
+def cause_alone(error: str | None) -> str | None:
+    """A withheld call's error, less the output that follows its first line."""
+    found = _CAUSE.match(error or "")
+    return found[0] if found else None
+
+
+def without_secret_documents(command: str) -> str:
+    """Empties each here-document that it writes to a file of secrets."""
+    return _HERE_DOCUMENT.sub(lambda each: each[1] if _names_file(each[1]) else each[0], command)
 
 
 def is_secret_file(path: str) -> bool:
