@@ -87,6 +87,28 @@ def test_only_a_command_that_does_nothing_but_look_is_a_read(tmp_path, command, 
     assert ("read" in row.marks) == is_read
 
 
+def test_a_gate_stands_under_its_call_and_a_reworded_call_is_its_retry(tmp_path):
+    home = new_home()
+    agent = start(home, "one")
+    agent.ask("Commit.")
+    agent.gated("git commit -m one", "review", "no_verdict", "Have it reviewed.")
+    agent.bash("git status")
+    agent.gated("git commit -m two", "review", "accepted")
+    agent.wait(60)
+    agent.log("gate", gate="stop", decision="deny", reason="of_no_call")
+    trace = build(record_of(home, tmp_path / "record.db"), "trace", session="one")
+
+    assert [(row.depth, row.label) for row in trace.rows[1:]] == [
+        (1, "git commit -m one"),
+        (2, "no_verdict"),
+        (1, "git status"),
+        (1, "git commit -m two"),
+        (2, "accepted"),
+        (1, "of_no_call"),
+    ]
+    assert trace.retries == {trace.rows[1].id: trace.rows[4].id}
+
+
 def test_details_come_singly_or_for_the_whole_task(record):
     rows = build(record, "trace", session="one").rows
     everything = build(record, "details", session="one")

@@ -87,6 +87,15 @@ def test_the_first_screen_has_rows(site, showcase, width, height, rows):
     assert lines_in_sight(site.open("trace", **showcase)) >= rows
 
 
+def test_the_panel_is_whole_at_the_foot_of_the_page(site):
+    site.page.set_viewport_size({"width": 1280, "height": 400})
+    [(last,)] = site.sql("select id from steps where session = 'twin-medium' and name = 'Bash'")
+    page = site.open("trace", session="twin-medium", fold="none", select=last)
+    page.evaluate("scrollTo(0, 1e6)")
+    toolbar = page.locator(".toolbar").bounding_box()
+    assert page.locator(".panel").bounding_box()["y"] >= toolbar["y"] + toolbar["height"] - 1
+
+
 def test_a_subagent_has_its_own_context(site):
     [(subagent, responses)] = site.sql(
         "select id, count(*) from sessions join responses on subagent = id"

@@ -8,6 +8,9 @@ import { asDrawn, patch } from "./patch.js";
 import { boxIn, drawnRow, idIn, markSelected } from "./rows.js";
 import { Transcript } from "./transcript.js";
 
+const modelOf = async (session, task) =>
+  makeModel(await loadTask(new URLSearchParams({ session, task })));
+
 export class Conversation {
   title = "Conversation";
   /** By task, in order. @type {Map<string, Transcript>} */
@@ -63,10 +66,8 @@ export class Conversation {
 
   #mark() {
     const { selected } = this.page;
-    markSelected(
-      this.element,
-      selected && this.#current && drawnRow(this.#current.element, selected.id),
-    );
+    const element = this.#current?.element;
+    markSelected(this.element, selected && element && drawnRow(element, selected.id));
   }
 
   #drawEnd() {
@@ -87,11 +88,8 @@ export class Conversation {
     if (this.#isRunningOn || !detail.next) return;
     this.#isRunningOn = true;
     try {
-      const loaded = await loadTask(
-        new URLSearchParams({ session: task.session, task: detail.next }),
-      );
       const transcript = new Transcript();
-      await transcript.show(makeModel(loaded));
+      await transcript.show(await modelOf(task.session, detail.next));
       if (last === this.#last) this.#tasks.set(detail.next, transcript);
       await this.show();
     } catch (error) {
@@ -99,6 +97,15 @@ export class Conversation {
     } finally {
       this.#isRunningOn = false;
     }
+  }
+
+  /** The record has changed, and the task that was read on into may be the one that grew. */
+  async followLastTask() {
+    const last = this.#last;
+    if (!this.element.isConnected || last === this.#current) return;
+    const { session, task } = last.model.trace.task;
+    await last.show(await modelOf(session, task).catch(() => last.model));
+    this.#drawEnd();
   }
 
   get stops() {

@@ -4,7 +4,7 @@ import { definitions, el, percent, styled } from "../shared/dom.js";
 import * as format from "../shared/format.js";
 import { address } from "./address.js";
 import { costFrames, costsInScope, dearestFirst, flameGraph, share, totalCost } from "./flame.js";
-import { asDrawn, patch } from "./patch.js";
+import { asDrawn, changeDetector, patch } from "./patch.js";
 import { boxIn, drawnRow, idIn, markSelected, rowSummary, standsFor } from "./rows.js";
 import { note } from "./step.js";
 
@@ -21,7 +21,7 @@ export class Cost {
   focusable = this.element;
   /** @type {import("./model.js").Row[]} */
   stops = [];
-  #drawnFor = [];
+  #hasChanged = changeDetector();
 
   /** @param {import("./page.js").TaskPage} page */
   constructor(page) {
@@ -31,8 +31,7 @@ export class Cost {
   show() {
     const { model, selected } = this.page;
     const focus = address().get("focus");
-    if (model !== this.#drawnFor[0] || focus !== this.#drawnFor[1]) this.#draw(model, focus);
-    this.#drawnFor = [model, focus];
+    if (this.#hasChanged(model, focus)) this.#draw(model, focus);
     markSelected(this.element, selected && drawnRow(this.element, selected.id));
     for (const frame of this.element.querySelectorAll(".frame")) {
       frame.classList.toggle("selected", frame.getAttribute("data-frame") === selected?.id);

@@ -37,7 +37,10 @@ const SHORTCUTS = [
       0: onTimeline(({ ruler }) => ruler.fit()),
     },
   ],
-  ["Copy a link to the step", { c: () => press("button.copy.link") }],
+  [
+    "Copy a link to the step",
+    { c: () => press(".panel .copy.link, .call[aria-current] > .inside > .own > .links .copy") },
+  ],
   ["Previous, next task", { "[": () => press("a[rel=prev]"), "]": () => press("a[rel=next]") }],
   ["Close the step", { Escape: () => go({ select: null }) }],
   ["These keys", { "?": () => keyHelp.togglePopover() }],

@@ -5,6 +5,7 @@ import { main, place, runPage } from "../shared/frame.js";
 import { sessionLink } from "../shared/links.js";
 import { sessionTitle, taskTitle } from "../shared/tasks.js";
 import { address, amend, here, onAddress } from "./address.js";
+import { keepMarked } from "./find.js";
 import { drawHeader, openPrompt } from "./header.js";
 import { listenForKeys } from "./keys.js";
 import { loadTask, makeModel } from "./model.js";
@@ -13,7 +14,8 @@ import { TaskPage } from "./page.js";
 const LONG_TASK = 1000;
 
 const summary = el("div.summary");
-const page = new TaskPage(main);
+const page = new TaskPage();
+keepMarked(main);
 listenForKeys(page);
 
 /** @param {Awaited<ReturnType<typeof loadTask>>} loaded */
@@ -59,4 +61,9 @@ function drawEarly(trace) {
   return draw({ trace, said: [], absent: null });
 }
 
-runPage(() => loadTask(address(), drawEarly), draw);
+function load() {
+  page.conversation.followLastTask();
+  return loadTask(address(), drawEarly);
+}
+
+runPage(load, draw);

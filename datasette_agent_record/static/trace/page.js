@@ -6,11 +6,11 @@ import { Changes } from "./changes.js";
 import { failure } from "./controls.js";
 import { Conversation } from "./conversation.js";
 import { Cost } from "./cost.js";
-import { findRows, keepMarked, wordsOf } from "./find.js";
+import { Search } from "./find.js";
 import { hidesFailure, wentWrong } from "./model.js";
 import { eachOnce, FILTERS, filtered } from "./outline.js";
 import { Panel } from "./panel.js";
-import { asDrawn, patch } from "./patch.js";
+import { asDrawn, changeDetector, patch } from "./patch.js";
 import { rowLink } from "./rows.js";
 import { Timeline } from "./timeline.js";
 import { Toolbar } from "./toolbar.js";
@@ -43,16 +43,17 @@ export class TaskPage {
   found = [];
   /** Those that the filters leave too. @type {Row[]} */
   matches = [];
-  #search = { model: null, text: "", ids: null, error: null, done: null };
-  #matchedFor = [];
+  #search = new Search(() => this.update());
+  #hasChanged = changeDetector();
   /** Where the keyboard goes on from, once the panel is closed. */
   #lastSelected = null;
 
   timeline = new Timeline(this);
+  conversation = new Conversation(this);
   /** @type {Record<string, View>} */
   views = {
     timeline: this.timeline,
-    conversation: new Conversation(this),
+    conversation: this.conversation,
     changes: new Changes(this),
     cost: new Cost(this),
   };
@@ -62,9 +63,7 @@ export class TaskPage {
   #stage = el("div.stage");
   element = el("div.task", null, this.toolbar.element, this.#head, this.#stage);
 
-  /** @param {HTMLElement} marked Where to highlight what is searched for. */
-  constructor(marked) {
-    this.mark = keepMarked(marked, () => wordsOf(address().get("q") ?? address().get("mark")));
+  constructor() {
     onAddress(async (isReturn) => {
       if (!this.model) return;
       const before = this.#stage.firstChild;
@@ -93,6 +92,10 @@ export class TaskPage {
   async show(model, drawAround) {
     const anchor = this.model && this.#anchor();
     const keepPlace = () => {
+      // A selected read may have just become part of a run.
+      const { view, selected } = this;
+      if (selected && selected.id === anchor?.id && !view.boxOf(selected.id))
+        view.uncover?.(selected);
       const top = anchor?.measure();
       if (top !== undefined) scrollBy(0, top - anchor.top);
     };
@@ -113,7 +116,7 @@ export class TaskPage {
     const isInSight = box && box.top + box.height > top && box.top < bottom;
     const id = isInSight ? this.selected.id : view.idAt(top);
     const measure = () => (id ? view.boxOf(id) : view.element.getBoundingClientRect())?.top;
-    return id || measure() < top ? { top: measure(), measure } : null;
+    return id || measure() < top ? { id, top: measure(), measure } : null;
   }
 
   /** The part of the window that nothing covers. */
@@ -130,7 +133,7 @@ export class TaskPage {
   /** Resolves when all that the address asks for is drawn. */
   update() {
     const { view } = this;
-    const searched = this.#startSearch();
+    const searched = this.#search.ask(this.model, address().get("q"));
     this.#match();
     this.#lastSelected = this.selected?.id ?? this.#lastSelected;
     const { error } = this.#search;
@@ -149,39 +152,16 @@ export class TaskPage {
     return drawn.then(() => this.toolbar.show());
   }
 
-  /** Until the answer comes, the last one stands. */
-  #startSearch() {
-    const words = wordsOf(address().get("q"));
-    const [model, text] = [this.model, words.join(" ")];
-    if (model === this.#search.model && text === this.#search.text) return this.#search.done;
-    const search = { model, text, ids: text ? this.#search.ids : null, error: null, done: null };
-    this.#search = search;
-    this.mark();
-    const finish = (result) => {
-      Object.assign(search, result, { done: null });
-      return this.update();
-    };
-    search.done =
-      text &&
-      findRows(model, words).then(
-        (ids) => finish({ ids }),
-        (error) => finish({ ids: null, error }),
-      );
-    return search.done;
-  }
-
   /** Ask once more, if the last search failed. */
   searchAgain() {
-    if (this.#search.error) this.#search.model = null;
+    this.#search.forgetFailure();
     return this.update();
   }
 
   #match() {
     const { ids } = this.#search;
     const filters = new URLSearchParams(this.view === this.timeline ? address() : "");
-    const matchedFor = [this.model, ids, ...FILTERS.map((name) => filters.get(name))];
-    if (matchedFor.every((it, index) => it === this.#matchedFor[index])) return;
-    this.#matchedFor = matchedFor;
+    if (!this.#hasChanged(this.model, ids, ...FILTERS.map((name) => filters.get(name)))) return;
     this.found = this.model.rows.filter((row) => !ids || ids.has(row.id));
     this.matches = filtered(this.found, filters);
   }

@@ -40,3 +40,13 @@ export const asDrawn = (element) => element && [element.outerHTML, () => element
  * @returns {Part}
  */
 export const from = (build, data) => [build.name + JSON.stringify(data), () => build(data)];
+
+/** A function that says whether its arguments differ from those of its last call. */
+export function changeDetector() {
+  let last = [];
+  return (...now) => {
+    const hasChanged = now.length !== last.length || now.some((it, index) => it !== last[index]);
+    last = now;
+    return hasChanged;
+  };
+}

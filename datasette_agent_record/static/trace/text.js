@@ -3,9 +3,8 @@
 import { copyButton } from "../shared/copy.js";
 import { el } from "../shared/dom.js";
 import { count, plural } from "../shared/format.js";
-import { address } from "./address.js";
 import { plainButton } from "./controls.js";
-import { wordsOf } from "./find.js";
+import { markedWords } from "./find.js";
 
 const WORTH_FOLDING = 8;
 const LONGEST_LINE = 400;
@@ -20,7 +19,7 @@ const FAILING = /^\s*(--- )?(FAIL|FAILED|ERROR|error(\[\w+\])?:|panic:|E {3}|✗
  * @param {{head: number, tail: number, text: (piece: Piece) => string, draw: (piece: Piece) => Node | string}} how
  */
 export function folded(pieces, { head, tail, text, draw }) {
-  const words = wordsOf(address().get("q") ?? address().get("mark"));
+  const words = markedWords();
   const isFound = (piece) => words.some((word) => text(piece).toLowerCase().includes(word));
   const [drawn, hidden] = [[], []];
   function closeFold() {

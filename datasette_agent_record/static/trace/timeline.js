@@ -6,6 +6,7 @@ import { button, menu, plainButton } from "./controls.js";
 import { traceFacets } from "./facets.js";
 import { ancestors, isCritical } from "./model.js";
 import { isNarrowed, NO_FILTERS, openness, toggling, toLines } from "./outline.js";
+import { changeDetector } from "./patch.js";
 import { listenForPointer } from "./pointer.js";
 import { Ruler } from "./ruler.js";
 import { Waterfall } from "./waterfall.js";
@@ -20,7 +21,7 @@ export class Timeline {
   waterfall = new Waterfall();
   ruler = new Ruler((view) => this.waterfall.zoom(view));
   cover = this.ruler.element;
-  #drawnFor = [];
+  #hasChanged = changeDetector();
 
   #sort = menu("sort", "Order", {
     "": "In order",
@@ -56,9 +57,7 @@ export class Timeline {
     const { model, found, matches } = this.page;
     const query = address();
     this.ruler.show(model, query);
-    const drawnFor = [model, matches, ...LAYOUT.map((name) => query.get(name))];
-    if (drawnFor.some((it, index) => it !== this.#drawnFor[index])) {
-      this.#drawnFor = drawnFor;
+    if (this.#hasChanged(model, matches, ...LAYOUT.map((name) => query.get(name)))) {
       redraw(this.head, traceFacets(found, model.trace.agents, query));
       this.#drawLines(toLines(model.rows, matches, query));
     }
@@ -81,7 +80,6 @@ export class Timeline {
     this.waterfall.show(lines, address().get("sort"));
   }
 
-  /** The rows that the keyboard walks through. */
   get stops() {
     return this.waterfall.lines.map((line) => line.row);
   }

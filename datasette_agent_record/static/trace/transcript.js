@@ -10,7 +10,7 @@ import { address, go, inPlace } from "./address.js";
 import { failure } from "./controls.js";
 import { rowWords } from "./line.js";
 import { ancestors, rowName } from "./model.js";
-import { asDrawn, from, patch } from "./patch.js";
+import { asDrawn, changeDetector, from, patch } from "./patch.js";
 import { drawnRow, rowLink, rowSummary, standsFor, timeOf } from "./rows.js";
 import { loadStep, note, stepParts } from "./step.js";
 import { folded } from "./text.js";
@@ -25,25 +25,23 @@ export class Transcript {
   model;
   /** The whole text of each row that is read without opening it. @type {Map<string, {text?: string, tree?: any[]}>} */
   #texts = new Map();
-  #error = null;
-  #drawnFor = [];
+  /** The outcome that each open fold's step had when it was fetched. @type {WeakMap<Element, string>} */
+  #fetchedAt = new WeakMap();
+  #hasChanged = changeDetector();
   #drawn = null;
 
   /** @param {import("./model.js").Model} model */
   show(model) {
-    const drawnFor = [model, address().has("thinking")];
-    if (drawnFor.every((it, index) => it === this.#drawnFor[index])) return this.#drawn;
-    [this.model, this.#drawnFor] = [model, drawnFor];
-    this.#drawn = this.#fetchTexts()
-      .then(
-        () => null,
-        (error) => error,
-      )
-      .then((error) => {
-        this.#error = error;
-        this.#draw();
-      });
+    this.model = model;
+    if (this.#hasChanged(model, address().has("thinking"))) this.#drawn = this.#fetchAndDraw();
     return this.#drawn;
+  }
+
+  #fetchAndDraw() {
+    return this.#fetchTexts().then(
+      () => this.#draw(null),
+      (error) => this.#draw(failure(error, () => this.#fetchAndDraw())),
+    );
   }
 
   /** @param {Row} row */
@@ -65,13 +63,10 @@ export class Transcript {
     await Promise.all(fetches);
   }
 
-  #draw() {
+  /** @param {HTMLElement | null} problem */
+  #draw(problem) {
     const { trace, roots, rows, absent } = this.model;
     const { task, detail, subagent } = trace;
-    const retry = () => {
-      this.#drawnFor = [];
-      this.show(this.model);
-    };
     const own = roots.flatMap((row) =>
       row.step === "agent" && !row.subagent ? row.children : row,
     );
@@ -79,12 +74,12 @@ export class Transcript {
     patch(this.element, [
       !subagent &&
         from(opening, { number: task.number, at: task.at, text: detail.prompt ?? taskTitle(task) }),
-      this.#error && asDrawn(failure(this.#error, retry)),
+      asDrawn(problem),
       absent && from(note, absent),
       ...this.#parts(own),
       lacksReply && detail.reply && from(markdown, detail.reply),
     ]);
-    for (const fold of this.element.querySelectorAll("details[data-row]")) this.#fill(fold);
+    for (const fold of this.element.querySelectorAll(":scope > details")) this.#fill(fold);
   }
 
   /** @param {Row[]} rows @returns {import("./patch.js").Part[]} */
@@ -110,7 +105,7 @@ export class Transcript {
     const onclick = () => fold.open || this.#select(row);
     const ontoggle = () => this.#fill(fold);
     const open = row.step === "agent" ? "" : null;
-    const inside = el("div.inside", null, el("div"), el("div"));
+    const inside = el("div.inside", null, el("div.own"), el("div.below"));
     const fold = el(
       "details.call",
       { ...standsFor(row), open, ontoggle },
@@ -123,53 +118,47 @@ export class Transcript {
   /** Bring a fold up to date, and all that is open in it. @param {Element} fold */
   #fill(fold) {
     const row = this.model.byId.get(fold.getAttribute("data-row"));
-    const [
-      summary,
-      {
-        children: [own, below],
-      },
-    ] = /** @type {any} */ (fold.children);
-    if (!row) return;
-    patch(summary, [[rowWords(row), () => rowSummary(row)]]);
-    if (!fold.hasAttribute("open")) return;
-    for (const child of patch(below, this.#parts(row.children)).values()) {
-      if (child.matches("details") && !child.firstChild.hasChildNodes()) this.#fill(child);
+    if (!row) return null;
+    const part = (selector) => /** @type {HTMLElement} */ (fold.querySelector(selector));
+    patch(part("summary"), [[rowWords(row), () => rowSummary(row)]]);
+    if (!fold.hasAttribute("open")) return null;
+    for (const child of patch(part(".below"), this.#parts(row.children)).values()) {
+      if (child.matches("details")) this.#fill(child);
     }
-    const state = `${row.outcome}`;
-    if (row.step === "reads" || own.dataset.loaded === state) return;
-    own.dataset.loaded = state;
-    const retry = () => {
-      delete own.dataset.loaded;
-      this.#fill(fold);
-    };
-    return loadStep(this.model, row).then(
-      (loaded) => patch(own, [...this.#inside(row, loaded), asDrawn(this.#links(row))]),
-      (error) => patch(own, [asDrawn(failure(error, retry))]),
-    );
+    // A subagent's own fold has all that its call would show.
+    const startsAgent = row.step === "tool" && row.children.some((it) => it.step === "agent");
+    if (row.step === "reads" || startsAgent || this.#fetchedAt.get(fold) === row.outcome)
+      return null;
+    this.#fetchedAt.set(fold, row.outcome);
+    return this.#fetchStep(part(".own"), row);
   }
 
-  /** What a subagent said is read below, so neither it nor its call repeats that. @param {Row} row @param {import("./step.js").Loaded} loaded */
-  #inside(row, { detail, content }) {
-    const isTold = row.children.some((it) => it.step === "say");
-    const isKnown = content.absent === this.model.absent;
-    if (row.children.some((it) => it.step === "agent")) return [];
-    if (row.step !== "agent")
-      return stepParts(row, { detail, content: isKnown ? { ...content, absent: null } : content });
-    return stepParts(row, {
-      detail: { ...detail, detail: null, report: isTold ? null : detail.report },
-      content,
-    });
+  /** @param {HTMLElement} element @param {Row} row */
+  async #fetchStep(element, row) {
+    try {
+      const { detail, content } = await loadStep(this.model, row);
+      // Left out, as they stand nearby: an agent's title and last words, and why content is missing.
+      const isTold = row.children.some((it) => it.step === "say");
+      const ofAgent = row.step === "agent" && {
+        detail: null,
+        report: isTold ? null : detail.report,
+      };
+      const absent = content.absent === this.model.absent ? null : content.absent;
+      const parts = stepParts(row, {
+        detail: { ...detail, ...ofAgent },
+        content: { ...content, absent },
+      });
+      patch(element, [...parts, asDrawn(this.#links(row))]);
+    } catch (error) {
+      patch(element, [asDrawn(failure(error, () => this.#fetchStep(element, row)))]);
+    }
   }
 
   /** @param {Row} row */
   #links(row) {
-    const href = rowLink(this.model, { select: row.id });
-    const copy = copyButton("Copy link", () =>
-      rowLink(this.model, { view: "conversation", select: row.id }),
-    );
-    return row.step === "tool" && row.children.some((it) => it.step === "agent")
-      ? null
-      : el("div.links", null, el("a", { href }, "Show in the timeline"), copy);
+    const to = (view) => rowLink(this.model, { view, select: row.id });
+    const copy = copyButton("Copy link", () => to("conversation"));
+    return el("div.links", null, el("a", { href: to(null) }, "Show in the timeline"), copy);
   }
 
   /** @param {Row} row @param {Node} text */
