@@ -55,7 +55,9 @@ export const rowLabel = (row) => (row.step === "skill" && SKILL_LOADS[row.label]
 /** What stands at a line's end. @param {Row} row @param {string | null} [sort] */
 export function rowFigure(row, sort) {
   if (sort === "cost") return dollars(row.cost);
-  if (isSpan(row)) return row.ms === null ? "" : duration(row.ms - (row.approval?.ms ?? 0));
+  // A probable wait is the call's whole time, so how long it ran is not known.
+  if (row.ms === null || row.approval?.is_probable) return "";
+  if (isSpan(row)) return duration(row.ms - (row.approval?.ms ?? 0));
   if (row.step === "message") return row.name.replace("_", "-");
   return row.step === "skill" || row.step === "gate" ? row.step : "";
 }
