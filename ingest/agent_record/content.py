@@ -1,7 +1,6 @@
 """Content as it is kept: masked items, compressed together in chunks. See `text.content`."""
 
 import pickle
-import sys
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from itertools import accumulate
@@ -10,10 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 import msgspec
 
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
+from agent_record.compression import compressor, zstd
 
 CHUNK_BYTES = 256 * 1024
 HELD_BYTES = 4 * 1024 * 1024
@@ -22,7 +18,7 @@ Withheld = Literal["secret_file", "environment"]
 
 
 class Kind(IntEnum):
-    INPUT = 0  # MessagePack, in which text stays as it is and can be searched. All else is UTF-8
+    INPUT = 0  # MessagePack, in which text can still be searched. The other kinds are UTF-8
     OUTPUT = 1
     ASKED_DIFF = 2  # made from a call's input
     DIFF = 3  # the client's own
@@ -70,11 +66,7 @@ class DamagedChunk(Exception):
     pass
 
 
-_OPTIONS: dict[int, int] = {
-    zstd.CompressionParameter.compression_level: 3,
-    zstd.CompressionParameter.checksum_flag: 1,
-}
-_compressor = zstd.ZstdCompressor(options=_OPTIONS)  # making one costs as much as a small chunk
+_compress = compressor(level=3)
 _decode_directory = msgspec.msgpack.Decoder(list[Entry]).decode
 
 
@@ -103,7 +95,7 @@ def pack_chunks(thread: str, items: Iterable[Item]) -> Iterator[Chunk]:
 def _pack(thread: str, items: list[Item]) -> Chunk:
     entries, texts = zip(*items, strict=True)
     times = [entry.at for entry in entries]
-    data = _compressor.compress(b"".join(texts), zstd.ZstdCompressor.FLUSH_FRAME)
+    data = _compress(b"".join(texts))
     return Chunk(thread, min(times), max(times), msgspec.msgpack.encode(entries), data)
 
 

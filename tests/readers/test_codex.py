@@ -3,7 +3,7 @@ from copy import deepcopy
 
 import pytest
 
-from agent_record.store.parts import zstd
+from agent_record.compression import zstd
 from tests.benchmarks.other_clients import Codex
 from tests.content.support import stored_bytes
 from tests.readers.client_records import Record, line_by_line_and_cold, responses

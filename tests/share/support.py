@@ -6,9 +6,9 @@ import re
 from base64 import b64decode
 
 from agent_record.api import Filter
+from agent_record.compression import zstd
 from agent_record.share.options import Sharing
 from agent_record.share.snapshot import take_snapshot
-from agent_record.store.parts import zstd
 from tests.support import rows, run
 
 

@@ -12,12 +12,13 @@ import pytest
 from sqlite_utils import Migrations
 
 from agent_record import link
+from agent_record.compression import zstd
 from agent_record.link import steps
 from agent_record.readers.claude import reader
 from agent_record.readers.plugins import formats
 from agent_record.readers.sources import base
 from agent_record.store import files, migrations
-from agent_record.store.parts import unpack, zstd
+from agent_record.store.parts import unpack
 from agent_record.store.rows import ROW_TYPES
 from agent_record.text import capping, masking
 from tests.support import ClaudeSession, ingest_home, rows, run, tables

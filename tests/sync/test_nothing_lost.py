@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from agent_record.store.parts import zstd
+from agent_record.compression import zstd
 from tests.support import RECORDED, ClaudeSession, ingest_home, rows, tables
 
 GONE = ("source_gone",)

@@ -14,7 +14,7 @@ from agent_record.cli.answers import Answer
 from agent_record.cli.formats import FORMATS
 from agent_record.cli.options import db_option, format_option, rows_option
 from agent_record.errors import UserError
-from agent_record.store.content_file import content_path, is_kept
+from agent_record.store import content_file
 from agent_record.sync.upgrade import open_record
 from agent_record.text.figures import counted
 
@@ -40,6 +40,6 @@ def command(words: tuple[str, ...], most: int, format_name: str, db: Path, **giv
         summary = f"{counted(min(len(rows), most), 'step')} with that text, newest first."
         if len(rows) > most:
             summary += " There are more; raise --rows for them."
-        if not (is_kept(record) and content_path(db).exists()):
+        if not content_file.is_present(record):
             summary += " Content is not being kept; `agent-record ingest --content` keeps it."
     FORMATS[format_name](Answer("grep", summary, Match._fields, rows[:most], len(rows) > most))

@@ -11,7 +11,7 @@ from agent_record.cli.answers import Answer
 from agent_record.cli.formats import FORMATS
 from agent_record.cli.options import db_option, format_option, rows_option
 from agent_record.cli.serve import LOOPBACK, USUAL_PORT
-from agent_record.store.content_file import content_path, is_kept
+from agent_record.store import content_file
 from agent_record.sync.upgrade import open_record
 from agent_record.text.figures import counted
 
@@ -39,7 +39,7 @@ def command(
     with closing(open_record(db)) as record:
         record.execute("begin")
         meant, reasons = why(record, asked, repo.resolve())
-        has_content = is_kept(record) and content_path(db).exists()
+        has_content = content_file.is_present(record)
     summary = f"{counted(len(reasons), 'task')} behind {meant}, best first."
     if len(reasons) > most:
         summary += f" Cut to {most}; raise --rows for more."

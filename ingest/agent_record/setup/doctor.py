@@ -173,7 +173,7 @@ def _listing(title: str, lines: list[str]) -> str:
 def _record(db: Path) -> Iterator[Check]:
     files.existing_version(db)
     with closing(files.open_unchanged(db)) as record:
-        damage = _damage(record, db.resolve())
+        damage = files.find_damage(record, db.resolve())
     fix = "Put a backup in its place, or move it away and run `agent-record ingest`."
     yield Check(f"{db} is damaged: {damage}.", fix) if damage else Check(f"{db} is sound.")
 
@@ -183,7 +183,7 @@ def _content(db: Path) -> Iterator[Check]:
     refill = "`agent-record ingest`, which refills what the transcripts still hold."
     try:
         content = content_file.open_to_read(db)
-        damage = content and _damage(content, path)
+        damage = content and files.find_damage(content, path)
     except content_file.UNUSABLE as error:
         content, damage = None, str(error)
     is_behind = False
@@ -201,20 +201,9 @@ def _content(db: Path) -> Iterator[Check]:
         yield Check(f"{path} is sound.")
 
 
-def _damage(db: sqlite3.Connection, path: Path) -> str | None:
-    try:
-        (found,) = db.execute("pragma quick_check(1)").fetchone()
-        if files.is_cut_short(db, path):
-            return "it is cut short"
-    except sqlite3.DatabaseError as error:
-        return str(error)
-    return None if found == "ok" else str(found).splitlines()[-1]
-
-
 def _when(moment: float) -> str:
     age = max(0, time.time() - moment)
-    unit, seconds = (
-        ("day", DAY) if age >= DAY else ("hour", 3600) if age >= 3600 else ("minute", 60)
-    )
+    units = (("day", DAY), ("hour", 3600))
+    unit, seconds = next((each for each in units if age >= each[1]), ("minute", 60))
     at = time.strftime("%Y-%m-%d %H:%M", time.localtime(moment))
     return f"at {at} ({counted(int(age // seconds), unit)} ago)"

@@ -7,6 +7,8 @@ import msgspec
 from agent_record.link.checkpoint import Checkpoint
 from agent_record.store.parts import Provenance, unpack_if_whole
 
+_ALL_FACTS = 2**62
+
 
 def load_checkpoint(db: sqlite3.Connection, thread: str) -> Checkpoint | None:
     row = db.execute("select state from _checkpoints where thread = ?", [thread]).fetchone()
@@ -28,5 +30,5 @@ def can_grow(db: sqlite3.Connection, thread: str) -> bool:
     parts = db.execute("select provenance, facts from _parts where thread = ?", [thread]).fetchall()
     if len(parts) > 2 or any(provenance != Provenance.LIVE for provenance, _ in parts):
         return False
-    headers = (unpack_if_whole(blob, skip=2**62) for _, blob in parts)
+    headers = (unpack_if_whole(blob, skip=_ALL_FACTS) for _, blob in parts)
     return sum(bool(header and header.client) for header in headers) == 1

@@ -39,6 +39,10 @@ def is_kept(record: sqlite3.Connection) -> bool:
     return bool(files.setting(record, "keeps_content") != 0)
 
 
+def is_present(record: sqlite3.Connection) -> bool:
+    return is_kept(record) and content_path(files.path_of(record)).exists()
+
+
 def open_to_read(record: Path) -> sqlite3.Connection | None:
     """None when there is no content. Raises one of `UNUSABLE`."""
     path = content_path(record)

@@ -139,10 +139,8 @@ class Store:
                 )
 
     def drop_damage(self, thread_id: str) -> None:
-        damaged = "select id from _parts where thread = ? and provenance = ?"
-        for (part_id,) in self.db.execute(
-            damaged, [thread_id, Provenance.DAMAGED.value]
-        ).fetchall():
+        sql = "select id from _parts where thread = ? and provenance = ?"
+        for (part_id,) in self.db.execute(sql, [thread_id, Provenance.DAMAGED.value]).fetchall():
             self.remove(part_id)
 
     def _holders(self, keys: str) -> list[str]:
@@ -193,7 +191,8 @@ class Store:
             "insert or ignore into _copy_keys select value, ? from json_each(?)",
             [number, part.copy_keys],
         ).rowcount
-        if part.copy_keys != "[]" and added <= part.copy_keys.count(","):
+        offered = 0 if part.copy_keys == "[]" else part.copy_keys.count(",") + 1
+        if added < offered:  # some thread holds the others already
             self._join_copies(number, part.copy_keys)
 
     def _join_copies(self, number: int, keys: str) -> None:

@@ -96,12 +96,22 @@ def is_cut_short(db: sqlite3.Connection, path: Path) -> bool:
         page, pages = db.execute("select * from pragma_page_size, pragma_page_count").fetchone()
         wal = os.path.getsize(f"{path}-wal") if os.path.exists(f"{path}-wal") else 0
         size = path.stat().st_size
-        return bool(size + wal < page * pages or (size % page and not _is_whole(db)))
+        # The WAL may hold the page that a checkpoint is writing, or wrote half of.
+        return bool(size + wal < page * pages or (size % page and _quick_check(db)))
 
 
-def _is_whole(db: sqlite3.Connection) -> bool:
-    """The WAL may hold the page that a checkpoint is writing, or wrote half of."""
-    return bool(db.execute("pragma quick_check(1)").fetchone() == ("ok",))
+def find_damage(db: sqlite3.Connection, path: Path) -> str | None:
+    """What is wrong with a database, if anything. It looks at every page."""
+    try:
+        found = _quick_check(db)
+        return "it is cut short" if is_cut_short(db, path) else found
+    except sqlite3.DatabaseError as error:
+        return str(error)
+
+
+def _quick_check(db: sqlite3.Connection) -> str | None:
+    (found,) = db.execute("pragma quick_check(1)").fetchone()
+    return None if found == "ok" else str(found).splitlines()[-1]
 
 
 @contextmanager

@@ -15,20 +15,22 @@ migrations = Migrations("agent_record")
 
 @migrations(name="format_1")
 def format_1(db: Database) -> None:
-    schema = Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
-    for statement in schema.split(";\n"):
-        db.execute(statement)
+    _run(db, "schema.sql")
     db.execute(f"pragma application_id = {APPLICATION_ID}")
     db.execute("pragma user_version = 1")
 
 
 @migrations(name="format_2")
 def format_2(db: Database) -> None:
-    changes = Path(__file__).with_name("format_2.sql").read_text(encoding="utf-8")
-    for statement in changes.split(";\n"):
-        db.execute(statement)
+    _run(db, "format_2.sql")
     _mark_old_facts(db)
     db.execute("pragma user_version = 2")
+
+
+def _run(db: Database, script: str) -> None:
+    """One statement at a time, since `executescript` would commit."""
+    for statement in Path(__file__).with_name(script).read_text("utf-8").split(";\n"):
+        db.execute(statement)
 
 
 def _mark_old_facts(db: Database) -> None:

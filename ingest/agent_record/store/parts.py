@@ -1,14 +1,13 @@
 """A part is what one file, or one merged record, says about one thread, packed for storage."""
 
-import sys
 from enum import IntEnum
-from functools import partial
 from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 from xxhash import xxh3_64_intdigest
 
+from agent_record.compression import compressor, zstd
 from agent_record.facts import (
     Anchor,
     AnyFact,
@@ -22,33 +21,12 @@ from agent_record.facts import (
     Title,
 )
 
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
-
-__all__ = [
-    "ParentClue",
-    "Part",
-    "Provenance",
-    "fingerprint",
-    "pack",
-    "repack",
-    "unpack",
-    "unpack_if_whole",
-    "zstd",
-]
-
 FACTS_IN_A_FRAME = 2000
 SHARE_STRINGS_FROM = 20_000
 
-_OPTIONS: dict[int, int] = {
-    zstd.CompressionParameter.compression_level: 1,
-    zstd.CompressionParameter.checksum_flag: 1,
-}
-_compress = partial(
-    zstd.ZstdCompressor(options=_OPTIONS).compress, mode=zstd.ZstdCompressor.FLUSH_FRAME
-)
+_COPIED = frozenset({Response, Prompt, Anchor, Title})
+
+_compress = compressor(level=1)
 _encode = msgspec.msgpack.Encoder().encode
 _decode = msgspec.msgpack.Decoder(Thread).decode
 
@@ -174,9 +152,6 @@ def copy_keys(thread: Thread) -> str:
     # Short, since a collision only has link compare two threads for nothing.
     hashes = sorted({xxh3_64_intdigest(key.encode()) >> 17 for key in keys})
     return msgspec.json.encode(hashes).decode()
-
-
-_COPIED = frozenset({Response, Prompt, Anchor, Title})
 
 
 def _parents(thread: Thread) -> list[tuple[str, str, int]]:

@@ -56,14 +56,14 @@ class DerivedTables:
         where = "root is :session" if table == "sessions" else "session is :session"
         if tasks and "task" in columns:
             where += " and task in (select value from json_each(:tasks))"
-            where += " or id = :session" * (table == "sessions")
+            if table == "sessions":
+                where += " or id = :session"
         select = f"select {', '.join(columns)}, rowid from {table} where {where}"
-        stored: dict[int, int] = {}
-        twins = [  # rare, so simply written again
-            row[-1]
-            for row in self.db.execute(select, {"session": session or None, "tasks": tasks})
-            if stored.setdefault(hash(row[:-1]), row[-1]) != row[-1]
-        ]
+        stored: dict[int, int] = {}  # rowids, by the hash of the row
+        twins = []  # rare, so simply written again
+        for row in self.db.execute(select, {"session": session or None, "tasks": tasks}):
+            if stored.setdefault(hash(row[:-1]), row[-1]) != row[-1]:
+                twins.append(row[-1])
         new = [row for row in rows if stored.pop(hash(row), None) is None]
         self._delete(table, [*stored.values(), *twins])
         return new

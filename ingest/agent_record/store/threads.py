@@ -11,7 +11,7 @@ from agent_record.store.parts import Provenance, unpack_if_whole
 from agent_record.times import LATEST
 
 
-class Stored(NamedTuple):
+class StoredPart(NamedTuple):
     id: int
     provenance: int
     blob: bytes
@@ -26,11 +26,11 @@ class DamagedThread(UserError):
         self.thread = thread
 
 
-def stored_parts(db: sqlite3.Connection, thread_id: str, skip: int = 0) -> list[Stored]:
+def stored_parts(db: sqlite3.Connection, thread_id: str, skip: int = 0) -> list[StoredPart]:
     """The whole ones, in an order of belief that does not depend on the order of arrival."""
     rows = db.execute("select id, provenance, facts from _parts where thread = ?", [thread_id])
     parts = [
-        Stored(number, provenance, blob, thread)
+        StoredPart(number, provenance, blob, thread)
         for number, provenance, blob in rows
         if (thread := unpack_if_whole(blob, skip))
     ]
@@ -52,27 +52,27 @@ def load_thread(
         raise DamagedThread(thread_id)
     if not parts:
         return Thread(thread_id)
-    if len(parts) == 1:
-        thread = parts[0].thread
-    else:
-        headers = [
-            part.thread for part in sorted(parts, key=lambda p: p.provenance != Provenance.LIVE)
-        ]
-        # Where it began is best told by the part that starts first, its title by the last to end.
-        by_start = sorted(headers, key=lambda each: first_time(each) or LATEST)
-        thread = reduce(combine_headers, by_start)
-        thread.title = max(headers, key=lambda each: (bool(each.title), each.ended or 0)).title
-        read = [each for each in headers if each.client]
-        thread.lacks_start = {each.lacks_start for each in read} == {True}
-        thread.is_retold = {each.is_retold for each in read} == {True}
-        thread.facts = combine([part.thread for part in parts])
+    thread = parts[0].thread if len(parts) == 1 else _combined(parts)
     transcripts = {part.provenance for part in parts if part.thread.client}
-    if Provenance.LOST in transcripts or Provenance.LIVE in transcripts:
+    if transcripts & {Provenance.LOST, Provenance.LIVE}:
         thread.source_gone = Provenance.LOST in transcripts
     return thread
 
 
-def _belief(part: Stored) -> tuple[int, int, int, str, bytes]:
+def _combined(parts: list[StoredPart]) -> Thread:
+    live_first = sorted(parts, key=lambda part: part.provenance != Provenance.LIVE)
+    headers = [part.thread for part in live_first]
+    # Where it began is best told by the part that starts first, its title by the last to end.
+    thread = reduce(combine_headers, sorted(headers, key=lambda each: first_time(each) or LATEST))
+    thread.title = max(headers, key=lambda each: (bool(each.title), each.ended or 0)).title
+    transcripts = [each for each in headers if each.client]
+    thread.lacks_start = bool(transcripts) and all(each.lacks_start for each in transcripts)
+    thread.is_retold = bool(transcripts) and all(each.is_retold for each in transcripts)
+    thread.facts = combine([part.thread for part in parts])
+    return thread
+
+
+def _belief(part: StoredPart) -> tuple[int, int, int, str, bytes]:
     thread = part.thread
     if part.provenance == Provenance.LOST:
         return part.provenance, part.id, 0, "", b""

@@ -24,7 +24,7 @@ FILE_BYTES = 32 * 1024  # what opening a file costs, in bytes read
 NEWEST_BYTES = 2 * 1024 * 1024
 
 
-class Stored(NamedTuple):
+class StoredSource(NamedTuple):
     id: int
     format: str | None
     stamp: str
@@ -102,8 +102,8 @@ def find_changes(
 
 class _Comparison:
     def __init__(self, db: sqlite3.Connection, refills: bool) -> None:
-        rows = db.execute(f"select path, {', '.join(Stored._fields)} from _sources")
-        self._unseen = {row[0]: Stored._make(row[1:]) for row in rows}
+        rows = db.execute(f"select path, {', '.join(StoredSource._fields)} from _sources")
+        self._unseen = {row[0]: StoredSource._make(row[1:]) for row in rows}
         self._refills = refills
         self.changes = Changes([], [], [], {})
 
@@ -114,7 +114,8 @@ class _Comparison:
             changed = Changed(path, status.st_size, status.st_mtime, last.id if last else None)
             self.changes.to_read.append(changed)
         elif last.problem:
-            self.changes.problems.append((Problem if last.format else Unread)(path, last.problem))
+            kind = Problem if last.format else Unread
+            self.changes.problems.append(kind(path, last.problem))
 
     def database(self, path: str, status: os.stat_result) -> None:
         """Each session in it is a source, and the file's own stamp spares listing them."""
@@ -150,11 +151,11 @@ class _Comparison:
             if key.startswith(folders) and _is_deleted(key, last.device):
                 self.changes.deleted.append(last.id)
 
-    def _take(self, path: str) -> Stored | None:
+    def _take(self, path: str) -> StoredSource | None:
         key = os.fsencode(path)
         return self._unseen.pop(key, None) or self._unseen.pop(hidden_path(key), None)
 
-    def _is_whole(self, last: Stored) -> bool:
+    def _is_whole(self, last: StoredSource) -> bool:
         return bool(last.stamp) and (last.has_content or not self._refills)
 
 

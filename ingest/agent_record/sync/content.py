@@ -79,7 +79,8 @@ class ContentWriter:
                 if chunk.thread in trimmed and chunk.thread not in held:
                     held[chunk.thread] = self._ids_held(chunk.thread)
                 self.store.add(chunk, self._filter(chunk, held.get(chunk.thread)))
-            self._sources += [source] if source else []
+            if source:
+                self._sources.append(source)
 
     def _filter(self, chunk: Chunk, held: set[bytes] | None) -> Callable[[Entry], bool] | None:
         if held is None and chunk.first >= self._dropped_before:

@@ -78,10 +78,11 @@ def _content_of(path: Path, threads: list[str]) -> Iterator[Chunk]:
             is_masked = files.setting(other, "masking") == masking.VERSION
             for thread in threads:
                 for _, chunk in ContentStore(other).chunks(thread):
-                    items = unpack_chunk(chunk)
-                    yield from (
-                        [chunk] if is_masked else pack_chunks(thread, map(masked_again, items))
-                    )
+                    items = unpack_chunk(chunk)  # which also shows that it is whole
+                    if is_masked:
+                        yield chunk
+                    else:
+                        yield from pack_chunks(thread, map(masked_again, items))
     except (DamagedChunk, *content_file.UNUSABLE) as error:
         raise _damaged(content_file.content_path(path), f"It cannot be read: {error}.") from None
 

@@ -7,10 +7,10 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from agent_record.errors import UserError
+from agent_record.readers.sources import DATABASE_SUFFIXES
 from agent_record.store import content_file, files
 from agent_record.sync.merge import check_inputs, merge
 
-SUFFIXES = (".db", ".sqlite", ".sqlite3")
 _ITS_OWN_FAULTS = ("no_record", "not_a_record", "newer_record", "damaged_record")
 Stamp = list[tuple[int, int, int]]
 
@@ -31,9 +31,8 @@ class Inbox:
                 continue
             self._tried[path] = stamp
             content = content_file.content_path(path)
-            if not _is_whole(path) or (
-                self._with_content and content.exists() and not _is_whole(content)
-            ):
+            needed = [path, content] if self._with_content and content.exists() else [path]
+            if not all(map(_is_whole, needed)):
                 self._tell(f"Left {path} for later: it is not whole, as if still being copied.")
             elif self._merge(path, stamp):
                 merged.append(path)
@@ -60,8 +59,9 @@ def _files_in(path: Path) -> Iterator[Path]:
         yield path
     for folder, folders, names in os.walk(path):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
-        wanted = (name for name in names if name.endswith(SUFFIXES) and not name.startswith("."))
-        yield from (Path(folder, name) for name in sorted(wanted))
+        for name in sorted(names):
+            if name.endswith(DATABASE_SUFFIXES) and not name.startswith("."):
+                yield Path(folder, name)
 
 
 def _stamp(path: Path) -> Stamp:
@@ -77,7 +77,6 @@ def _is_whole(path: Path) -> bool:
     """A copy may have its full size from the start, so every page is looked at."""
     try:
         with closing(files.open_unchanged(path)) as db:
-            is_sound = db.execute("pragma quick_check(1)").fetchone() == ("ok",)
-            return is_sound and path.stat().st_size > 0 and not files.is_cut_short(db, path)
+            return path.stat().st_size > 0 and not files.find_damage(db, path)
     except (sqlite3.DatabaseError, OSError):
         return False

@@ -24,10 +24,9 @@ _PRICE_LIST = "agent_record.sync.price_list"
 def installed_version() -> str:
     """Changes when any rate may have. Asking for the package's metadata takes far longer."""
     digest, package = xxh3_64(), find_spec("genai_prices")
-    for file in (
-        sorted(Path(package.origin).parent.glob("*.py")) if package and package.origin else ()
-    ):
-        digest.update(file.read_bytes())
+    if package and package.origin:
+        for file in sorted(Path(package.origin).parent.glob("*.py")):
+            digest.update(file.read_bytes())
     return f"{RULES_VERSION}-{digest.hexdigest()}"
 
 

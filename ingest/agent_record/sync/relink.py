@@ -28,8 +28,7 @@ class Linker:
             threads.update(families.copies(group))
         self._link({families.root(thread) for thread in threads}, families)
         self.db.execute("delete from _unlinked")
-        self.tables.finish()
-        name_repositories(self.db)
+        self._write_rows()
 
     def finish(self) -> None:
         """Link all that is left, with nothing in it that was handed down by a forgotten session."""
@@ -54,10 +53,13 @@ class Linker:
                 )
 
     def commit(self) -> None:
-        self.tables.finish()
-        name_repositories(self.db)
+        self._write_rows()
         self.db.commit()
         self.db.execute("begin immediate")
+
+    def _write_rows(self) -> None:
+        self.tables.finish()
+        name_repositories(self.db)
 
     def _unlinked(self) -> list[str]:
         return [thread for (thread,) in self.db.execute("select thread from _unlinked")]

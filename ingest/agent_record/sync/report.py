@@ -8,6 +8,7 @@ from agent_record.store.files import path_of
 from agent_record.sync import prices
 from agent_record.sync.discover import Problem
 
+# 6 is `Provenance.DAMAGED`, whose module an ingest with nothing to read does not import.
 _DAMAGED_SESSIONS = """select distinct coalesce(root, thread)
 from _parts left join _threads on _threads.id = thread where provenance = 6"""
 _DAMAGED = (

@@ -33,11 +33,11 @@ def update(
     upkeep.begin_upkeep(db)
     store, linker = Store(db), Linker(db)
     host = os.environ.get("AGENT_RECORD_HOST") or platform.node()
-    jobs = [
+    requests = [
         _request(db, changed, host, content.spool(number))
         for number, changed in enumerate(changes.to_read)
     ]
-    sizes = {job.path: job.size for job in jobs}
+    sizes = {request.path: request.size for request in requests}
     report.problems += changes.problems
     for source in changes.deleted:
         store.lose(source)
@@ -48,18 +48,18 @@ def update(
     began = committed = time.monotonic()
     latest: set[str] = set()
     failed: set[str] = set()
-    with closing(read_all(jobs)) as batches:
-        for outcomes in batches:
+    with closing(read_all(requests)) as batches:
+        for results in batches:
             content.leave_room(total - done)
-            for outcome in outcomes:
-                _save(store, content, outcome)
-                _count(report, outcome)
-                done += sizes[outcome.path]
-                if outcome.how == "failed":
-                    failed.add(outcome.path)
+            for result in results:
+                _save(store, content, result)
+                _count(report, result)
+                done += sizes[result.path]
+                if result.how == "failed":
+                    failed.add(result.path)
             # A session's files are read together, so only the last one's may have more.
-            threads, latest = latest | {each.thread for each in outcomes}, {outcomes[-1].thread}
-            outcomes.clear()
+            threads, latest = latest | {each.thread for each in results}, {results[-1].thread}
+            results.clear()
             linker.link_settled(threads, still_reading=latest)
             # Each commit writes the indexes out again, so a long ingest commits more rarely.
             if time.monotonic() > committed + max(COMMIT_SECONDS, (committed - began) / 5):
@@ -108,50 +108,41 @@ def _mark_databases_read(db: sqlite3.Connection, changes: Changes, failed: set[s
     )
 
 
-def _save(store: Store, content: ContentWriter, outcome: ReadResult) -> None:
+def _save(store: Store, content: ContentWriter, result: ReadResult) -> None:
     """A source is marked as read in the transaction that holds its facts."""
-    if outcome.how == "failed":
+    if result.how == "failed":
         return
-    db, source, path = store.db, outcome.source, os.fsencode(outcome.path)
+    db, source, path = store.db, result.source, os.fsencode(result.path)
     if source is None:
         source = db.execute("insert into _sources (path, stamp) values (?, '')", [path]).lastrowid
         assert source is not None
-    elif outcome.how == "rewritten":
+    elif result.how == "rewritten":
         store.lose(source)
-    elif outcome.how == "reread":
-        store.keep_only(source, {part.thread for part in outcome.parts})
-    for part in outcome.parts:
-        if outcome.how == "rewritten":
+    elif result.how == "reread":
+        store.keep_only(source, {part.thread for part in result.parts})
+    for part in result.parts:
+        if result.how == "rewritten":
             store.add(part, Provenance.LIVE, source)
         else:
-            store.extend(part, source, replaces_facts=outcome.how == "reread")
-    content.add(outcome.content.drain() if outcome.content else (), store.trimmed, source)
-    cursor, marks = outcome.cursor, outcome.marks
-    if store.forgotten.has("thread", outcome.thread):
-        path, cursor, marks, outcome.thread = hidden_path(path), None, None, ""
+            store.extend(part, source, replaces_facts=result.how == "reread")
+    content.add(result.content.drain() if result.content else (), store.trimmed, source)
+    cursor, marks = result.cursor, result.marks
+    if store.forgotten.has("thread", result.thread):
+        path, cursor, marks, result.thread = hidden_path(path), None, None, ""
     db.execute(
         "update _sources set path = ?, format = ?, stamp = ?, device = ?, problem = ?, cursor = ?,"
         " marks = ?, has_content = 0 where id = ?",
-        [
-            path,
-            outcome.format,
-            outcome.stamp,
-            outcome.device,
-            outcome.problem,
-            cursor,
-            marks,
-            source,
-        ],
+        [path, result.format, result.stamp, result.device, result.problem, cursor, marks, source],
     )
 
 
-def _count(report: Report, outcome: ReadResult) -> None:
-    if kind := outcome.client or outcome.format:  # one reader serves both pi and omp
+def _count(report: Report, result: ReadResult) -> None:
+    if kind := result.client or result.format:  # one reader serves both pi and omp
         report.files_read[kind] += 1
-        report.bytes_read += outcome.bytes_read
-        for name, count in outcome.unknown_types.items():
-            report.unknown_types[kind, name] += count
-    if outcome.problem:
-        problem = Problem if outcome.format else Unread
-        report.problems.append(problem(outcome.path, mask(outcome.problem)))
-    report.problems += outcome.side_problems
+        report.bytes_read += result.bytes_read
+        for name, count in result.unknown_types.items():
+            report.unknown_types[kind, name or "(no type)"] += count
+    if result.problem:
+        problem = Problem if result.format else Unread
+        report.problems.append(problem(result.path, mask(result.problem)))
+    report.problems += result.side_problems

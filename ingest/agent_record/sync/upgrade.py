@@ -24,9 +24,8 @@ def current(path: Path, may_change: bool = True) -> Path:
         if version == files.FORMAT_VERSION and is_linked:
             return path
         is_live = db.execute("pragma journal_mode").fetchone()[0] == "wal"
-    if not (
-        may_change and is_live and os.access(path, os.W_OK) and files.has_writable_folder(path)
-    ):
+    is_writable = os.access(path, os.W_OK) and files.has_writable_folder(path)
+    if not (may_change and is_live and is_writable):
         path = temporary_copy(path)
 
     from agent_record.sync import upkeep

@@ -16,6 +16,7 @@ BATCH_BYTES = 8 * 1024 * 1024
 WORKER_BYTES = 12 * 1024 * 1024  # less is read sooner than a worker starts
 MAX_WORKERS = 4  # the one writer keeps up with no more
 BATCHES_AHEAD = 8
+_DIED = "the process reading it died"
 
 
 def read_all(requests: list[ReadRequest]) -> Generator[list[ReadResult], None, None]:
@@ -34,9 +35,7 @@ def read_all(requests: list[ReadRequest]) -> Generator[list[ReadResult], None, N
             yield from _until_one_dies(suspects, 1, 1)
             if suspects:
                 (request,) = suspects.popleft()
-                yield [
-                    ReadResult(request.path, request.source, problem="the process reading it died")
-                ]
+                yield [ReadResult(request.path, request.source, problem=_DIED)]
 
 
 def _batches(requests: list[ReadRequest]) -> Iterator[list[ReadRequest]]:

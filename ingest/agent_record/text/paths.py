@@ -21,7 +21,7 @@ def within(folder: str | None, path: str) -> str:
 
 def plain_path(path: str) -> str:
     """In one spelling, for comparing: forward slashes, none at the end, and no dots."""
-    path = posixpath.normpath(path.replace("\\", "/")).rstrip("/")
+    path = _normal(path)
     return path.lower() if path[1:2] == ":" else path
 
 
@@ -34,10 +34,12 @@ def relative_to(path: str, top: str | None) -> str | None:
     """From the top of its checkout, or of any worktree of that. None when it is in neither."""
     if not top:
         return None
-    path, top = (
-        posixpath.normpath(each.replace("\\", "/")).rstrip("/") + "/" for each in (path, top)
-    )
+    path, top = f"{_normal(path)}/", f"{_normal(top)}/"
     base, *below = _ANY_WORKTREE.split(path, maxsplit=1)
     if below and plain_path(base) == plain_path(main_checkout(top)):
         return below[0].partition("/")[2].rstrip("/")
     return path[len(top) : -1] if plain_path(path[: len(top)]) == plain_path(top) else None
+
+
+def _normal(path: str) -> str:
+    return posixpath.normpath(path.replace("\\", "/")).rstrip("/")

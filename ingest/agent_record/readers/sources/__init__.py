@@ -6,13 +6,14 @@ import time
 from contextlib import suppress
 
 LINE_SUFFIXES = (".jsonl", ".jsonl.zst", ".jsonl.gz")
+DATABASE_SUFFIXES = (".db", ".sqlite", ".sqlite3")
 COMMIT_SECONDS = 2  # a commit can be seen this long, at most, after it reached the WAL
 
 
 def is_database(path: str) -> bool:
     if path.endswith((".json", *LINE_SUFFIXES)):
         return False
-    if path.endswith((".db", ".sqlite", ".sqlite3")):
+    if path.endswith(DATABASE_SUFFIXES):
         return True
     with suppress(OSError):
         if stat.S_ISREG(os.stat(path).st_mode):
