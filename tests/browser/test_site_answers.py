@@ -65,7 +65,7 @@ def test_each_query_is_answered_whole(visit, static_base, record, showcase, by):
     }[by]  # fmt: skip
     cases = [[name, given | {"limit": "99999"}] for name in REPORTS if name != "search"]
     cases += [
-        ["compare", given | {"by": "model"}],
+        ["compare", given | {"by": "" if by == "session" else "model"}],
         ["top_findings", given | {"kind": "large_result"}],
     ]
     answers = site.open("overview").evaluate(CALL, ["report", cases])

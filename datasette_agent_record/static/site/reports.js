@@ -5,6 +5,7 @@ import { contents, file } from "./files.js";
 import { key, narrowing } from "./tasks.js";
 
 const DEFAULT_LIMIT = 100;
+const NO_ROWS = { rows: [], in_csv: {} };
 /** The filters that usually choose whole sessions. A site has no hosts. */
 const BY_SESSION = ["session", "project", "repository", "branch", "client"];
 const BY_TASK = FILTERS.filter((name) => name !== "host");
@@ -28,7 +29,7 @@ export async function report(name, query) {
   const exact = about.takes.filter((it) => about.columns.includes(it) && !FILTERS.includes(it));
   const narrowed = is_by_task
     ? await rowsIn(files[by], limit, await rowFilter(about.columns, exact, query))
-    : await rowsOfSessions(scopes, `${name} ${by}`, query);
+    : await rowsOfSessions(scopes, name, by, query);
   const { rows, in_csv } = narrowed ?? (await rowsIn(files[by], limit));
   const bySession = narrowed || !isSet(BY_SESSION, query) ? BY_SESSION : [];
   return {
@@ -72,7 +73,7 @@ async function rowFilter(columns, exact, query) {
 }
 
 /** Null unless these very sessions were added up. @returns {Promise<Rows | null>} */
-async function rowsOfSessions(scopes, result, query) {
+async function rowsOfSessions(scopes, name, by, query) {
   if (!isSet(BY_SESSION, query)) return null;
   const { index, tasks } = await narrowing(only(BY_SESSION, query));
   const sessions = new Set(tasks.map((it) => it.session));
@@ -80,7 +81,8 @@ async function rowsOfSessions(scopes, result, query) {
   const scope = [...sessions].sort().join(" ");
   const files = await file(scopes);
   if (scope && !(isWhole && Object.hasOwn(files, scope))) return null;
-  return (scope && (await file(files[scope]))[scope][result]) || { rows: [], in_csv: {} };
+  if (!scope) return NO_ROWS;
+  return (await file(files[scope]))[scope][`${name} ${by}`] ?? (by ? null : NO_ROWS);
 }
 
 /** What is empty may have been withheld. */

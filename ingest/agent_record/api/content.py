@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Collection, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
@@ -116,6 +116,7 @@ def task_content(
     task: str,
     kinds: Collection[Kind] = ALL,
     only: str | None = None,
+    opened: ContentStore | None = None,
 ) -> TaskContent:
     """With its subagents'. `only` is the id of one step, or of one thing said."""
     found = TaskContent()
@@ -127,7 +128,7 @@ def task_content(
     for subagent, step in calls:
         steps.setdefault(subagent, set()).add(bytes.fromhex(step))
     try:
-        with reading_content(db) as store:
+        with nullcontext(opened) if opened else reading_content(db) as store:
             for holder in holders(db, "session = ? and task = ?", session, task):
                 _gather(db, store, holder, steps.get(holder.subagent, set()), kinds, only, found)
     except UserError as error:
@@ -160,7 +161,8 @@ def _gather(
         return entry.kind in kinds or bool(entry.withheld)
 
     times = holder.first - SLACK_MS, holder.last + SLACK_MS
-    items = store.items(holder.thread, is_wanted, *times) if store else []
+    ids = said | steps | step_of.keys()
+    items = store.items(holder.thread, ids, is_wanted, *times) if store else []
     for item in sorted(items, key=lambda item: item.entry.kind):
         entry = item.entry
         if entry.kind in SAID:

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from contextlib import closing
 
 from agent_record.api.content import reading_content
-from agent_record.content import Item, pack_chunks
-from agent_record.facts import Thread, content_id
+from agent_record.content import pack_chunks
+from agent_record.facts import content_id
 from agent_record.store import content_file
 from agent_record.store.content import ContentStore
 from agent_record.store.files import path_of, set_setting, setting
@@ -27,7 +27,8 @@ def copy_content(
         with closing(content_file.open_to_write(path_of(snapshot))) as db:
             target = ContentStore(db)
             for (thread,) in snapshot.execute("select distinct thread from _parts").fetchall():
-                items = _items_of(load_thread(snapshot, thread), source)
+                facts = load_thread(snapshot, thread).facts
+                items = source.items(thread, {content_id(thread, fact) for fact in facts})
                 masked = items if is_masked else map(masked_again, items)
                 for chunk in pack_chunks(thread, (with_text(item, scrub) for item in masked)):
                     target.add(chunk)
@@ -35,8 +36,3 @@ def copy_content(
             db.commit()
         if source.met_damage:
             tell("Some of the record's content is damaged, and is left out.")
-
-
-def _items_of(thread: Thread, source: ContentStore) -> list[Item]:
-    ids = {content_id(thread.id, fact) for fact in thread.facts}
-    return source.items(thread.id, lambda entry: entry.id in ids)

@@ -1,8 +1,9 @@
 """Keeps content. Like the record it only gains: a fuller item is added beside the one it beats."""
 
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Set
 from contextlib import suppress
+from functools import lru_cache
 from itertools import compress
 from operator import ne
 
@@ -30,6 +31,9 @@ class ContentStore:
     def __init__(self, db: sqlite3.Connection) -> None:
         self.db = db
         self.met_damage = False
+        # Only for a reader, under which no chunk changes. Publishing asks for task after task.
+        self._directory = lru_cache(256)(self._read_directory)
+        self._items = lru_cache(8)(self._read_items)
 
     def add(self, chunk: Chunk, is_wanted: Callable[[Entry], bool] | None = None) -> None:
         """Whatever of it is new. A file that is read again, moved or merged adds nothing."""
@@ -51,23 +55,33 @@ class ContentStore:
     def items(
         self,
         thread: str,
+        ids: Set[bytes],
         is_wanted: Callable[[Entry], bool] = lambda _: True,
         first: int = 0,
         last: int = 2 * LATEST,
     ) -> list[Item]:
         """The fullest version of each. Only the chunks that hold one are decompressed."""
-        return list(fullest(self._each_item(thread, is_wanted, first, last)).values())
-
-    def _each_item(
-        self, thread: str, is_wanted: Callable[[Entry], bool], first: int, last: int
-    ) -> Iterator[Item]:
-        for number, directory in self._directories(thread, first, last):
+        found = []
+        for (number,) in self.db.execute(f"select id {_WITHIN}", [thread, first, last]).fetchall():
             try:
-                if any(map(is_wanted, entries := entries_of(directory))):
-                    items = items_of(entries, self.whole(number))
-                    yield from (item for item in items if is_wanted(item.entry))
+                entries, places = self._directory(number)
+                held = sorted(place for id_ in places.keys() & ids for place in places[id_])
+                found += [self._items(number)[place] for place in held if is_wanted(entries[place])]
             except DamagedChunk:
                 self.met_damage = True
+        return list(fullest(found).values())
+
+    def _read_directory(self, number: int) -> tuple[list[Entry], dict[bytes, list[int]]]:
+        """The entries, and the places of each id among them."""
+        row = self.db.execute("select directory from chunks where id = ?", [number]).fetchone()
+        entries = entries_of(row[0])
+        places: dict[bytes, list[int]] = {}
+        for place, entry in enumerate(entries):
+            places.setdefault(entry.id, []).append(place)
+        return entries, places
+
+    def _read_items(self, number: int) -> list[Item]:
+        return items_of(self._directory(number)[0], self.whole(number))
 
     def whole(self, number: int) -> bytes:
         (data,) = self.db.execute("select data from chunks where id = ?", [number]).fetchone()

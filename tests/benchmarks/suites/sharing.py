@@ -34,10 +34,12 @@ def measure(bench):
         check_record(merged, home)
     _, traces = write("export otlp", "otlp.jsonl", AGENT_RECORD, "export", "otlp", "--db", db, "-o")
     require_equal("spans", spans(traces), count(db, "steps"))
+    session = largest_transcript(home).stem
+    write("export html", "a.html", AGENT_RECORD, "export", "html", session, "--db", db, "-o")
+    write("snapshot --content", "a.db", AGENT_RECORD, "snapshot", "--content", "--db", db, "-o")
     table("Sharing", ("Work", *Run.COLUMNS, "Output MB"), rows)
     yield Target("`publish static`", published.wall, "under", 3, "s")
 
-    session = largest_transcript(home).stem
     chosen = {"An ordinary task": ordinary_task(db), "The largest task": largest_task(db, session)}
     host = [sys.executable, "-u", "-m", "http.server", 0, "--bind", "127.0.0.1"]
     with serving(host, site) as server, chromium(bench.folder()) as browser:

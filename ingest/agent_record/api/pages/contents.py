@@ -13,6 +13,7 @@ from msgspec import Struct
 
 from agent_record.api.content import ALL, DIFFS, SAID, StepContent, files_of, task_content
 from agent_record.content import Kind
+from agent_record.store.content import ContentStore
 from agent_record.text.markdown import Node, tree
 
 HEAD_LENGTH = 240
@@ -70,9 +71,11 @@ class Holders(Struct):
     holders: list[list[str]]
 
 
-def story(db: sqlite3.Connection, session: str, task: str) -> Story:
+def story(
+    db: sqlite3.Connection, session: str, task: str, opened: ContentStore | None = None
+) -> Story:
     began = datetime.fromisoformat(_of_task(db, session, task, "at"))
-    content = task_content(db, session, task, SAID)
+    content = task_content(db, session, task, SAID, opened=opened)
     headings = [
         Heading(
             said.id, said.subagent, said.kind,
@@ -86,11 +89,16 @@ def story(db: sqlite3.Connection, session: str, task: str) -> Story:
 
 
 def contents(
-    db: sqlite3.Connection, session: str, task: str, kind: str = "", only: str | None = None
+    db: sqlite3.Connection,
+    session: str,
+    task: str,
+    kind: str = "",
+    only: str | None = None,
+    opened: ContentStore | None = None,
 ) -> TaskContents:
     """By row id: all of the task's, or those of one of `KINDS`, or `only` one."""
     project = _of_task(db, session, task, "project")
-    content = task_content(db, session, task, KINDS.get(kind, ALL), only)
+    content = task_content(db, session, task, KINDS.get(kind, ALL), only, opened)
     in_checkout = defaultdict(list)
     for id_, path in db.execute(_CHANGES, [session, task]):
         in_checkout[id_].append(path)

@@ -3,10 +3,12 @@
 import sqlite3
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import NamedTuple
 
 from msgspec import Struct
 
+from agent_record.api.content import reading_content
 from agent_record.api.gaps import gaps_by_subagent
 from agent_record.api.pages import PAGES, overview
 from agent_record.api.pages.contents import contents, story
@@ -20,20 +22,11 @@ from agent_record.api.pages.site_search import pack_search
 from agent_record.api.pages.summaries import SPEND
 from agent_record.api.pages.trace import trace_page
 from agent_record.api.rows import fetch
-from agent_record.store.content_file import content_path
-from agent_record.store.files import path_of
 
 NAMES_IN_A_FILE = 500
 _TASKS = """
 select session, tasks.task from tasks join sessions on sessions.id = session
 order by sessions.at, session, number"""
-_PARTS: dict[str, Callable[[sqlite3.Connection, str, str], object]] = {
-    "trace": trace_page,
-    "details": step_details,
-    "said": story,
-    "content": contents,
-    "gaps": gaps_by_subagent,
-}
 # All the text that a task's rows can hold.
 _TRACE_TEXT = """
 select session, subagent, task, code, error, name, call, agent_type, model, target, git, how, repo,
@@ -104,10 +97,18 @@ def _pack_record(db: sqlite3.Connection, packs: Packs, text: str, note: str) -> 
     # Every task is about to ask for its responses.
     db.execute("create index site_responses on responses (session, task, at)")
     tasks = db.execute(_TASKS).fetchall()
-    files = {
-        part: packs.add_many((" ".join(task), build(db, *task)) for task in tasks)
-        for part, build in _PARTS.items()
-    }
+    with reading_content(db) as content:
+        parts: dict[str, Callable[[sqlite3.Connection, str, str], object]] = {
+            "trace": trace_page,
+            "details": step_details,
+            "said": partial(story, opened=content),
+            "content": partial(contents, opened=content),
+            "gaps": gaps_by_subagent,
+        }
+        files = {
+            part: packs.add_many((" ".join(task), build(db, *task)) for task in tasks)
+            for part, build in parts.items()
+        }
     roots = db.execute("select id from sessions where id = root order by at, id").fetchall()
     pages = {root: session_page(db, root) for (root,) in roots}
     labels = {root: overview.session_label(db, root) for root in pages}
@@ -117,7 +118,7 @@ def _pack_record(db: sqlite3.Connection, packs: Packs, text: str, note: str) -> 
         text=text,
         note=note,
         withheld=withheld and f"This copy withholds {withheld}.",
-        has_content=content_path(path_of(db)).exists(),
+        has_content=content is not None,
         names=_pack_names(db, packs, sessions, labels),
         overview=packs.add(overview.overview_page(db, {})),
         spent=packs.add(fetch(db, dict, _SPENT, {})),

@@ -83,7 +83,8 @@ def pack_reports(db: sqlite3.Connection, packs: Packs) -> Reports:
     added_up = [report for report in listed.values() if not report.is_by_task]
     with _narrowing(db):
         scopes = packs.add_many(
-            (" ".join(scope), _results(db, scope, added_up)) for scope in _scopes(db)
+            (" ".join(scope), _results(db, scope, added_up, is_grouped))
+            for scope, is_grouped in _scopes(db)
         )
     return Reports(listed, packs.add(scopes))
 
@@ -103,8 +104,11 @@ def _pack_rows(cursor: sqlite3.Cursor, packs: Packs) -> list[str]:
     return [packs.add(Rows(rows, in_csv(rows))) for rows in pieces]
 
 
-def _scopes(db: sqlite3.Connection) -> list[tuple[str, ...]]:
-    """The sessions that each filter can name. Several projects may end in the same folders."""
+def _scopes(db: sqlite3.Connection) -> list[tuple[tuple[str, ...], bool]]:
+    """The sessions that each filter can name, and whether they are worth comparing in groups.
+
+    Several projects may end in the same folders.
+    """
     groups: defaultdict[object, set[str]] = defaultdict(set)
     sql = "select distinct session, project, repository, client from main.tasks"
     for session, project, repository, client in db.execute(sql):
@@ -114,7 +118,11 @@ def _scopes(db: sqlite3.Connection) -> list[tuple[str, ...]]:
             groups[name].add(session)
     # JavaScript orders strings by their UTF-16 units.
     order = methodcaller("encode", "utf-16-be")
-    return sorted({tuple(sorted(group, key=order)) for group in groups.values()})
+    scopes: dict[tuple[str, ...], bool] = {}
+    for name, group in groups.items():
+        scope = tuple(sorted(group, key=order))
+        scopes[scope] = scopes.get(scope) or type(name) is not str
+    return sorted(scopes.items())
 
 
 @contextmanager
@@ -132,13 +140,13 @@ def _narrowing(db: sqlite3.Connection) -> Iterator[None]:
 
 
 def _results(
-    db: sqlite3.Connection, scope: tuple[str, ...], reports: list[PublishedReport]
+    db: sqlite3.Connection, scope: tuple[str, ...], reports: list[PublishedReport], is_grouped: bool
 ) -> dict[str, Rows]:
     db.execute("delete from scope")
     db.executemany("insert into scope values (?)", zip(scope))
     results = {}
     for report in reports:
-        for by in report.files:
+        for by in report.files if is_grouped else [""]:
             if rows := _run(db, report.name, by).fetchall():
                 results[f"{report.name} {by}"] = Rows(rows, in_csv(rows))
     return results
