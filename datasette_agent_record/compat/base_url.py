@@ -11,6 +11,8 @@ from datasette.utils.asgi import Request
 
 from datasette_agent_record.versions import Datasette, Message, Send
 
+_UNDER_A_DATABASE = re.compile(r"-/(agent-record|query)\b")
+
 
 def prefixed(datasette: Datasette, path: str) -> str:
     """The path as a browser has it. The prefix may be a database's name too, as in /record/."""
@@ -18,7 +20,8 @@ def prefixed(datasette: Datasette, path: str) -> str:
     routes = {database.route for database in datasette.databases.values()}
 
     def is_route(rest: str) -> bool:
-        return tilde_decode(re.split("[/.?]", rest)[0]) in {*routes, "", "-", "favicon"}
+        first = tilde_decode(re.split("[/.?]", rest)[0])
+        return first in {*routes, "", "-", "favicon"} and not _UNDER_A_DATABASE.match(rest)
 
     has_it = path.startswith(base) and (is_route(path[len(base) :]) or not is_route(base[1:]))
     return path if has_it else base + path[1:]

@@ -85,6 +85,7 @@ def test_filters_leave_the_same_overview(ask_both, showcase):
         {"since": "2026-10-12", "until": "2026-10-12", "tz": "America/Los_Angeles"},
         {"since": "2026-10-12T09:30+02:00", "until": "20261013", "tz": "+05:45"},
         {"all": "session"},
+        {"repository": "shop", "branch": "main"},
         *({"since": text} for text in ("garbage", "2026-12-1", "2026-02-30", "2026-10-11T25")),
         {"tz": "Mars/Olympus"},
         {"client": "codex"},
@@ -101,7 +102,7 @@ def test_filters_leave_the_same_overview(ask_both, showcase):
         def totals(of):
             return {**of, "cost": of["cost"] and round(of["cost"], 6)}
 
-        facets = overview["facets"].items()
+        facets, rewritten = overview["facets"].items(), ("project", "repository", "host")
         return {
             "totals": totals(overview["totals"]),
             "days": {day: totals(its) for day, its in overview["days"].items()},
@@ -109,7 +110,7 @@ def test_filters_leave_the_same_overview(ask_both, showcase):
                 [task["task"] for task in overview[name]] for name in ("recent", "costliest")
             ],
             # Publishing rewrites home folders and leaves hosts out.
-            "facets": {name: facet for name, facet in facets if name not in ("project", "host")},
+            "facets": {name: facet for name, facet in facets if name not in rewritten},
         }
 
     for case, live, static in ask_both("overview", cases):

@@ -24,7 +24,7 @@ def test_every_report_is_two_clicks_from_any_page(site, showcase):
 
     assert len(reports) >= len(REPORTS)
     for href, title in reports:
-        if title != "Search":
+        if title not in ("Search", "Compare", "History of a file"):  # each has tests of its own
             site.page.goto(href)
             expect(site.ready().locator("h1")).to_have_text(title)
             expect(site.page.locator("main tbody tr").first).to_be_visible()

@@ -55,6 +55,7 @@ def test_logging_in_leads_on_to_a_shared_link(team, showcase):
     log_in(team.page, "wrong")
     log_in(team.page)
     assert team.ready().url == shared
+    expect(team.page.locator(f"[data-task='{showcase['task']}']")).to_be_visible()
 
 
 def test_a_page_says_that_its_reader_has_signed_out(team):
