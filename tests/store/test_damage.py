@@ -129,3 +129,12 @@ def test_a_record_in_a_read_only_folder_is_queried_exported_and_merged(has_wal, 
     command("publish", "static", copy, "-o", tmp_path / "site", program="datasette")
     command("merge", copy, "--db", tmp_path / "team.db")
     assert prompts(tmp_path / "shared.db") == prompts(tmp_path / "team.db") == prompts(db)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on the size of files")
+def test_a_record_on_a_full_disk_is_queried(db):
+    full = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))"
+    program = f"{full}; from agent_record.cli import main; main()"
+    words = [sys.executable, "-B", "-c", program, "query", "search", "rows", "--db", db]
+    for _ in range(2):  # the first leaves side files that it could not fill
+        assert "Sort the rows." in subprocess.run(words, capture_output=True, text=True).stdout

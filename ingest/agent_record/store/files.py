@@ -22,16 +22,30 @@ def open_unchanged(path: Path) -> sqlite3.Connection:
     has_wal, has_index = (os.path.exists(f"{path.resolve()}-{side}") for side in ("wal", "shm"))
     if has_index or has_writable_folder(path):
         # Read-only would leave WAL files behind; read-write would checkpoint one that is there.
-        options = "mode=ro" if has_wal else "mode=rw"
-    else:
-        # No writer has it open, and SQLite cannot make the side files that readers share.
-        unlocked = f"mode=ro&vfs={'win32' if os.name == 'nt' else 'unix'}-none"
-        options = unlocked if has_wal else "immutable=1"
-    db = sqlite3.connect(f"{path.absolute().as_uri()}?{options}", BUSY_SECONDS, uri=True)
-    db.isolation_level = None
-    if "vfs" in options:
-        db.execute("pragma locking_mode = exclusive")
+        db = _connect(path, "mode=ro" if has_wal else "mode=rw")
+        if _has_room_for_index(db):
+            return db
+        db.close()
+    # No writer has it open, and SQLite cannot make the side files that readers share.
+    if not has_wal:
+        return _connect(path, "immutable=1")
+    db = _connect(path, f"mode=ro&vfs={'win32' if os.name == 'nt' else 'unix'}-none")
+    db.execute("pragma locking_mode = exclusive")
     return db
+
+
+def _connect(path: Path, options: str) -> sqlite3.Connection:
+    uri = f"{path.absolute().as_uri()}?{options}"
+    return sqlite3.connect(uri, BUSY_SECONDS, isolation_level=None, uri=True)
+
+
+def _has_room_for_index(db: sqlite3.Connection) -> bool:
+    """Any other fault is left for the caller's own statement to meet."""
+    try:
+        db.execute("pragma user_version")
+    except sqlite3.DatabaseError as error:
+        return error.sqlite_errorcode != sqlite3.SQLITE_IOERR_SHMSIZE
+    return True
 
 
 def has_writable_folder(path: Path) -> bool:
