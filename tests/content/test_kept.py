@@ -113,6 +113,14 @@ def test_a_call_on_secrets_keeps_nothing_and_says_why(
     assert b"quokka" not in stored_bytes(db)
 
 
+def test_colour_hides_no_secret_in_an_error(session, home, db):
+    session.prompt("Look.")
+    coloured = "Exit code 2\n\x1b[01;31m\x1b[Kpassword\x1b[m\x1b[K=quokka77"
+    session.result(session.call(command="grep -r password a b"), coloured, error=True)
+    errors = rows(ingest_home(home, db), "select error from steps where step = 'tool'")
+    assert errors == [("Exit code 2\npassword=[masked]",)]
+
+
 def test_a_file_of_secrets_stays_out_of_errors_and_commands(session, home, db):
     session.prompt("Look.")
     for command in ("cat .env .env.local", "env; false"):
@@ -139,12 +147,18 @@ X=$(cat .env) && echo ok
 python3 -c "print(open('.env').read())"
 Get-Content .\.env
 git show HEAD:.env
+find . -name .env | xargs cat
+sed -n -e1p .env
+cat {.env,README}
 jq . ~/.config/gcloud/application_default_credentials.json
 find . -name .env -exec cat {} +""".splitlines()
 ENVIRONMENT = r"""env
 printenv HOME
 cd x; /usr/bin/env | grep AWS
 export -p
+sudo -u app env
+env -u PATH | sort
+if true; then env; fi
 set | head
 bash -lc "env"
 docker exec web env
@@ -167,6 +181,8 @@ env GOOS=linux go build
 python -m venv env
 set -e; make
 go env GOPATH
+sudo rm -rf env
+sudo -u app env A=1 make
 cat src/credentials.ts docs/secrets.md""".splitlines()
 
 

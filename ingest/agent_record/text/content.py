@@ -30,7 +30,6 @@ Marks = dict[str, Withheld | Literal["skill", "git"]]
 
 _LEFT_OUT = re.compile("({})".format(r"(\d{1,10})".join(map(re.escape, LEFT_OUT.split("{}")))))
 _pack = msgspec.msgpack.Encoder().encode
-_TERMINAL_CODE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\a\x1b\n]*(?:\a|\x1b\\)|[(-/].|[0-~])")
 _encode = msgspec.json.Encoder().encode
 _SKILL_NOISE = re.compile(
     r"^ *\d+[\t→]|\ABase directory for this skill:.*|^ARGUMENTS: (?s:.*)|<system-reminder>(?s:.*)",
@@ -161,12 +160,7 @@ def _paths_in(diff: str | None) -> tuple[str, ...]:
 
 
 def _clean(text: str) -> str:
-    return mask_and_cap(text, ITEM_BYTES, _without_terminal_codes)
-
-
-def _without_terminal_codes(text: str) -> str:
-    """A colour code in the middle of a secret would hide it from masking."""
-    return _TERMINAL_CODE.sub("", text) if "\x1b" in text else text
+    return mask_and_cap(text, ITEM_BYTES)
 
 
 def _packed(arguments: Any) -> bytes:

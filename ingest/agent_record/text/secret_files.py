@@ -37,14 +37,16 @@ _BLIND_PROGRAM = re.compile(
     r"ls|test|\[+|stat|file|wc|du|touch|rm|chmod|chown|cp|mv|ln|mkdir|find|source|\.|echo|printf"
     r"|ssh-add|scp|gh"
 )
+_PRINTS_LISTED = re.compile(r"\bxargs(?: -\S+)* (?:cat|head|tail|grep|rg|sed|awk)\b")
 _BLIND_GIT = re.compile("add|rm|mv|status|check-ignore|ls-files|commit|checkout|restore")
 _BLIND_OPTION = re.compile(
     r"--?(?:env[-_]?file|exclude|ignore|kubeconfig|var-file|(?:ca)?cert|key|i$)"
 )
 
 _PRINTS_ENVIRONMENT = re.compile(
-    r"""(?:^|[;&|({`\n]|\bsudo|-l?c\s+["']|\s--|\b(?:exec|ssh)\s[^\n;|&]{0,80}?\s["']?)\s*
-        (?:(?:/usr/bin/)?(?:printenv\b|env(?:\s+-0)?\s*(?:$|[|;&>)`"'\n]|2>))
+    r"""(?:^|[;&|({`\n]|\b(?:sudo|time|then|else|do)\b|-l?c\s+["']|\s--
+         |\b(?:exec|ssh|sudo(?=\s-))\s[^\n;|&]{0,80}?\s["']?)\s*
+        (?:(?:/usr/bin/)?(?:printenv\b|env(?:\s+-0|\s+-u\s*\w+)*\s*(?:$|[|;&>)`"'\n]|2>))
          | (?:set|export(?:\s+-p)?|(?:declare|typeset)\s+-[px]+)[ \t]*(?:$|[|;>]|&&|2>))
       | (?i:\b(?:Get-ChildItem|gci|dir|ls)\s+(?:-Path\s+)?env:) | /proc/\S+/environ
       | \b(?:print|log|dumps|stringify|dict)\(\s*(?:os\.environ|process\.env)\s*[),]
@@ -103,6 +105,8 @@ def _shows_secret_file(script: str, *, is_shell: bool) -> bool:
     if not is_shell:
         return any(map(_names_file, re.findall(r"""["'`]([^"'`]+)["'`]""", script)))
     script = re.sub(r"\\(?=[\w.])", "/", script)  # PowerShell's backslash is no escape
+    if _PRINTS_LISTED.search(script) and _names_file(script):
+        return True
     for command in Splitter(" ", _CPU_SECONDS).split(script.encode("ascii", "replace").decode()):
         words = [unquote(word) for word in command.words if not re.match(r"\w+=", word)]
         if any(map(_names_file, command.nested)) or not _is_blind(words):
@@ -116,7 +120,9 @@ def _is_blind(words: list[str]) -> bool:
         return True
     if program == "git" and any(map(_BLIND_GIT.fullmatch, arguments[:3])):
         return True
-    if program in ("grep", "rg", "jq", "sed"):  # the first operand is a pattern, as `.key`
+    has_pattern_option = any(re.match(r"-e.|--regexp=|--expression=", each) for each in arguments)
+    if program in ("grep", "rg", "jq", "sed") and not has_pattern_option:
+        # The first operand is a pattern, as `.key`.
         operands = [each for each in arguments if not each.startswith("-")]
         arguments = [each for each in arguments if each not in operands[:1]]
     return not any(
@@ -127,4 +133,4 @@ def _is_blind(words: list[str]) -> bool:
 
 def _names_file(text: str) -> bool:
     """Text with spaces may be a command for another shell."""
-    return any(map(is_secret_file, re.split(r"""[\s;|&"']+|\\n""", text)))
+    return any(map(is_secret_file, re.split(r"""[\s;|&"'{},]+|\\n""", text)))
