@@ -37,7 +37,7 @@ class NotApart(Exception):
     """The session must be linked whole."""
 
 
-class Totals(Struct):
+class SessionTotals(Struct):
     """What some tasks add to the rows that are about their whole session."""
 
     daily_usage: list[DailyUsageRow] = []
@@ -60,7 +60,7 @@ class Checkpoint(Struct, kw_only=True):
     # What is sealed, and what its rows took from the whole session.
     ids: bytes = b""
     subagents: set[str] = set()
-    totals: Totals = field(default_factory=Totals)
+    totals: SessionTotals = field(default_factory=SessionTotals)
     header: Thread | None = None
     remote: str | None = None
 

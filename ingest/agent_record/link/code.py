@@ -61,7 +61,7 @@ def add_rows(rows: SessionRows, tasks: Tasks, thread: Thread) -> None:
     top = thread.worktree or thread.project
     pulls: dict[str, PullRequestRow] = {}
     for task in tasks.tasks:
-        for work in (task.own, *task.subagents):
+        for work in task.works:
             for use in work.uses:
                 _add_use(rows, pulls, work, task, use, top)
     for place, fact in enumerate(tasks.root.thread.facts if tasks.tasks else ()):

@@ -10,15 +10,12 @@ from agent_record.link.tasks import Task, Tasks, Work
 
 def content_rows(tasks: Tasks) -> Iterator[TaskContentRow]:
     said: dict[tuple[Agent, Task], list[Say | Thinking]] = {}
-    for agent in (tasks.root, *tasks.task_of_agent) if tasks.tasks else ():
-        own_task = tasks.task_of_agent.get(agent)
+    for agent in tasks.agents():
         for place, fact in enumerate(agent.thread.facts):
             if (type(fact) is Say and fact.size != 0) or (type(fact) is Thinking and fact.size):
-                said.setdefault((agent, own_task or tasks.running_at(fact.at, place)), []).append(
-                    fact
-                )
+                said.setdefault((agent, tasks.task_of(agent, fact.at, place)), []).append(fact)
     for task in tasks.tasks:
-        for work in (task.own, *task.subagents):
+        for work in task.works:
             if work.uses or (work.agent, task) in said:
                 yield _row(work, task, said.get((work.agent, task), []))
 

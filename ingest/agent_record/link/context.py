@@ -44,9 +44,8 @@ class Context:
         self._last = EarlierContext()
         self._is_followed = True  # unless it began with responses that tell no context
         # A merge may have brought back the responses that `earlier` stands for.
-        if (earlier := agent.thread.earlier) and all(
-            each.at > earlier.at for _, each in agent.responses[:1]
-        ):
+        earlier = agent.thread.earlier
+        if earlier and all(first.at > earlier.at for _, first in agent.responses[:1]):
             self._last, self._is_followed = replace(earlier), earlier.base > 0
         self._model: str | None = None
         self._last_place = -1
@@ -80,9 +79,9 @@ class Context:
                 if use := layer.use:
                     is_own = layer.cause == "result"
                     use.added_tokens = (use.added_tokens or 0) + layer.tokens
-                    use.carried_for = responses * is_own
+                    use.carried_for = responses if is_own else 0
                     if growth.price is not _UNPRICED:
-                        use.carried_cost = (use.carried_cost or 0.0) + cost * is_own
+                        use.carried_cost = (use.carried_cost or 0.0) + (cost if is_own else 0.0)
             rate = growth.kept * (growth.price.read_rate + rate)
             responses = responses if growth.kept else 0
         costs["history"] += history * rate
@@ -128,12 +127,8 @@ class Context:
             request.pause_ms, request.previous_model = response.at - last.at, self._model
             request.cache_ms = LONG_CACHE_MS if last.lasts_an_hour else CACHE_MS
 
-        last.base, last.total, last.output, last.at = (
-            base,
-            tokens,
-            response.output or 0,
-            response.at,
-        )
+        last.base, last.total = base, tokens
+        last.output, last.at = response.output or 0, response.at
         if response.cache_write:
             last.lasts_an_hour = response.cache_write_hour > 0
         self._model, self._last_place, self._arrivals = response.model, request.place, []

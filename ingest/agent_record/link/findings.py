@@ -29,26 +29,23 @@ def work_findings(work: Work, task: str) -> Iterator[FindingRow]:
             continue
         if (tokens := use.added_tokens or 0) >= LARGE_RESULT_TOKENS:
             carried = counted(use.carried_for or 0, "response")
-            row = _on_step(
-                work, task, use, "large_result", f"{tokens:,} tokens, carried for {carried}"
-            )
+            detail = f"{tokens:,} tokens, carried for {carried}"
+            row = _on_step(work, task, use, "large_result", detail)
             row.tokens, row.cost = tokens, use.carried_cost
             yield row
         if (wait := use.approval) and wait.ms > APPROVAL_MS:
-            waited = f"{'probably ' * wait.is_probable}waited {duration(wait.ms)}"
-            row = _on_step(work, task, use, "approval_wait", waited)
+            waited = "probably waited" if wait.is_probable else "waited"
+            row = _on_step(work, task, use, "approval_wait", f"{waited} {duration(wait.ms)}")
             row.ms, row.subject = wait.ms, wait.rule or call.name
             yield row
         if result.outcome == "failed":
             # Older records have no hash, and only a command is its call's whole input.
-            if (
-                given := call.detail if call.input_hash is None and call.shell else call.input_hash
-            ) is not None:
+            given = call.detail if call.input_hash is None and call.shell else call.input_hash
+            if given is not None:
                 failures[call.name, given].append(use)
         elif result.hides_failure and result.outcome == "ok" and call.shell:
-            yield _on_step(
-                work, task, use, "hidden_failure", "ended ok, but its output reports a failure"
-            )
+            detail = "ended ok, but its output reports a failure"
+            yield _on_step(work, task, use, "hidden_failure", detail)
     for uses in failures.values():
         if len(uses) >= REPEATED_FAILURES:
             row = _on_step(work, task, uses[0], "repeated_failure", f"failed {len(uses)} times")

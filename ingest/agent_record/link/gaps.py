@@ -12,9 +12,9 @@ def work_gaps(work: Work, task: Task) -> Iterator[GapRow]:
     where = work.agent.root, work.agent.name, task.id
     if floors := sum([response.floor for _, response in work.responses]):
         yield GapRow(*where, "output_floor", floors)
-    uncounted = [1 for _, each in work.responses if each.input is None and each.output is None]
-    if uncounted and len(uncounted) == len(work.responses):
-        yield GapRow(*where, "no_tokens", len(uncounted))
+    uncounted = sum(each.input is None and each.output is None for _, each in work.responses)
+    if uncounted and uncounted == len(work.responses):
+        yield GapRow(*where, "no_tokens", uncounted)
     if unfinished := sum([use.result is None for use in work.uses]):
         yield GapRow(*where, "unfinished", unfinished)
     if work is task.own and task.lacks_turn_id:
@@ -24,13 +24,12 @@ def work_gaps(work: Work, task: Task) -> Iterator[GapRow]:
 def subagent_gaps(agent: Agent, task: Task) -> Iterator[GapRow]:
     where, thread = (agent.root, agent.name, task.id), agent.thread
     if thread.is_retold:
-        yield GapRow(
-            *where, "missing_transcript", 1, "its parent's has its calls, but not its words"
-        )
+        detail = "its parent's has its calls, but not its words"
+        yield GapRow(*where, "missing_transcript", detail=detail)
         return
     if thread.expects_metadata and not thread.has_metadata:
         link = f"linked by {agent.linked_by}" if agent.linked_by else "placed under its session"
-        yield GapRow(*where, "no_subagent_metadata", 1, link)
+        yield GapRow(*where, "no_subagent_metadata", detail=link)
     preloads = (type(fact) is Skill and fact.how == "preload" for _, _, fact in agent.instants)
     if thread.may_lack_preloads and not any(preloads):
         yield GapRow(*where, "no_preloads")
@@ -40,7 +39,7 @@ def file_gaps(agent: Agent, task: Task | None) -> Iterator[GapRow]:
     # Damage that names no session is kept under the thread with no id.
     where = agent.root or None, agent.name, task.id if task else None
     for damage in agent.damage:
-        yield GapRow(*where, "unreadable_line", 1, damage.detail)
+        yield GapRow(*where, "unreadable_line", detail=damage.detail)
     if agent.thread.source_gone:
         yield GapRow(*where, "source_gone")
 
@@ -50,7 +49,9 @@ def session_gaps(
 ) -> Iterator[GapRow]:
     session = root.root
     if root.thread.client is None:
-        yield GapRow(session, None, None, "missing_transcript", 1, "the session's own transcript")
+        yield GapRow(
+            session, None, None, "missing_transcript", detail="the session's own transcript"
+        )
     elif root.thread.expects_hook_log and not root.thread.hooks_logged:
         yield GapRow(session, None, None, "no_hook_log")
 
@@ -70,4 +71,4 @@ def session_gaps(
             missing.setdefault(agent.thread.id, tasks.find(agent.hook_events[0].at))
     for named, task in missing.items():
         detail = f"subagent {named.partition('@')[0]}"
-        yield GapRow(session, None, task.id if task else None, "missing_transcript", 1, detail)
+        yield GapRow(session, None, task.id if task else None, "missing_transcript", detail=detail)

@@ -5,18 +5,15 @@ over a keyword as over an assignment.
 """
 
 from collections.abc import Iterable
-from typing import ClassVar
 
 from msgspec import Struct
 
 
 class Row(Struct, gc=False):
-    table: ClassVar[str]
+    """`SessionRows` says which table each type is for."""
 
 
 class SessionRow(Row, gc=False):
-    table: ClassVar[str] = "sessions"
-
     id: str
     root: str
     client: str | None
@@ -39,8 +36,6 @@ class SessionRow(Row, gc=False):
 
 
 class TaskRow(Row, gc=False):
-    table: ClassVar[str] = "tasks"
-
     session: str
     task: str
     number: int
@@ -75,8 +70,6 @@ class TaskRow(Row, gc=False):
 
 
 class StepRow(Row, gc=False):
-    table: ClassVar[str] = "steps"
-
     id: str
     session: str
     subagent: str | None
@@ -120,8 +113,6 @@ class StepRow(Row, gc=False):
 
 
 class PromptRow(Row, gc=False):
-    table: ClassVar[str] = "prompts"
-
     session: str
     task: str | None
     at: str
@@ -130,8 +121,6 @@ class PromptRow(Row, gc=False):
 
 
 class ResponseRow(Row, gc=False):
-    table: ClassVar[str] = "responses"
-
     session: str
     subagent: str | None
     task: str
@@ -161,8 +150,6 @@ class ResponseRow(Row, gc=False):
 
 
 class CostRow(Row, gc=False):
-    table: ClassVar[str] = "costs"
-
     session: str
     subagent: str | None
     task: str
@@ -172,8 +159,6 @@ class CostRow(Row, gc=False):
 
 
 class ApprovalRow(Row, gc=False):
-    table: ClassVar[str] = "approvals"
-
     session: str
     subagent: str | None
     task: str
@@ -186,8 +171,6 @@ class ApprovalRow(Row, gc=False):
 
 
 class FindingRow(Row, gc=False):
-    table: ClassVar[str] = "findings"
-
     session: str
     task: str
     kind: str
@@ -202,8 +185,6 @@ class FindingRow(Row, gc=False):
 
 
 class GapRow(Row, gc=False):
-    table: ClassVar[str] = "gaps"
-
     session: str | None
     subagent: str | None
     task: str | None
@@ -213,8 +194,6 @@ class GapRow(Row, gc=False):
 
 
 class DailyUsageRow(Row, gc=False):
-    table: ClassVar[str] = "daily_usage"
-
     session: str
     day: str
     model: str | None
@@ -229,8 +208,6 @@ class DailyUsageRow(Row, gc=False):
 
 
 class ToolTotalRow(Row, gc=False):
-    table: ClassVar[str] = "tool_totals"
-
     session: str
     name: str
     calls: int = 0
@@ -250,26 +227,18 @@ class CodeRow(Row, gc=False):
 
 
 class ChangeRow(CodeRow, gc=False):
-    table: ClassVar[str] = "changes"
-
     path: str
 
 
 class CommitRow(CodeRow, gc=False):
-    table: ClassVar[str] = "commits"
-
     hash: str | None
 
 
 class PullRequestRow(CodeRow, gc=False):
-    table: ClassVar[str] = "pull_requests"
-
     url: str
 
 
 class TaskContentRow(Row, gc=False):
-    table: ClassVar[str] = "_task_content"
-
     session: str
     subagent: str | None
     task: str

@@ -8,7 +8,7 @@ from agent_record.facts import Result, Say, Thread
 from agent_record.link import code, findings, gaps, steps, usage
 from agent_record.link.agents import Agent
 from agent_record.link.approvals import RuleFor, find_approvals
-from agent_record.link.checkpoint import Checkpoint, NotApart, Totals, advance
+from agent_record.link.checkpoint import Checkpoint, NotApart, SessionTotals, advance
 from agent_record.link.content import content_rows
 from agent_record.link.context import Context
 from agent_record.link.critical_path import mark_critical_path
@@ -55,10 +55,8 @@ def link_session(
     open_tasks = tasks.tasks[1:] if since else tasks.tasks
     totals = _add_up(last.totals, open_tasks, described)
     session = _session_row(root, described, totals)
-    if since and ([task.id for task in open_tasks[:1]], session.remote) != (
-        [since.task],
-        since.remote,
-    ):
+    first_open = open_tasks[0].id if open_tasks else None
+    if since and (first_open != since.task or session.remote != since.remote):
         raise NotApart
     rows.sessions.append(session)
     rows.daily_usage, rows.tool_totals = totals.daily_usage, totals.tool_totals
@@ -93,15 +91,15 @@ def _add_tasks(rows: SessionRows, session: SessionRow, tasks: Tasks, first_numbe
     rows._task_content = content_rows(tasks)
 
 
-def _add_up(earlier: Totals, tasks: list[Task], described: Thread) -> Totals:
-    works = [work for task in tasks for work in (task.own, *task.subagents)]
+def _add_up(earlier: SessionTotals, tasks: list[Task], described: Thread) -> SessionTotals:
+    works = [work for task in tasks for work in task.works]
     if not works:
         return earlier
     session = works[0].agent.root
     uses = [use for work in works for use in work.uses]
     responses = (row for work in works for row in work.response_rows)
     spans = [span for work in works if work.agent.name and (span := work.agent.span())]
-    return Totals(
+    return SessionTotals(
         daily_usage=usage.by_day(session, responses, earlier.daily_usage),
         tool_totals=steps.tool_totals(session, uses, earlier.tool_totals),
         remotes=dict(code.remotes_named(uses, described) + Counter(earlier.remotes)),
@@ -109,7 +107,7 @@ def _add_up(earlier: Totals, tasks: list[Task], described: Thread) -> Totals:
     )
 
 
-def _session_row(root: Agent, described: Thread, totals: Totals) -> SessionRow:
+def _session_row(root: Agent, described: Thread, totals: SessionTotals) -> SessionRow:
     spans = [span, *totals.spans] if (span := root.span()) else totals.spans
     thread = root.thread
     return SessionRow(
@@ -169,7 +167,7 @@ def _profile(tasks: Tasks, rates: Rates, rule_for: RuleFor) -> None:
             work.costs = context.divide_cost(work.requests, opened.get(work, 0))
     for task in tasks.tasks:
         mark_critical_path(task)
-        for work in (task.own, *task.subagents):
+        for work in task.works:
             work.response_rows = usage.response_rows(work, task.id)
 
 
@@ -179,15 +177,15 @@ def _add_task(rows: SessionRows, session: SessionRow, task: Task, number: int) -
     at = ended = task.start[0]
     responses: list[ResponseRow] = []
     results: list[Result | None] = []
-    works = [work for work in (task.own, *task.subagents) if work.agent.thread.client]
+    works = [work for work in task.works if work.agent.thread.client]
     for work in works:
         agent = work.agent
         began, finished = (agent.name and agent.span()) or (at, _last_activity(work, at))
         if not agent.is_helper:
             ended = max(ended, finished)
-        responses += (own := work.response_rows)
+        responses += work.response_rows
         results += [use.result for use in work.uses]
-        used = usage.total(own)
+        used = usage.total(work.response_rows)
         agent_steps.append(steps.agent_step(work, task.id, began, finished, used))
         rows.costs += usage.cost_rows(work, task.id)
         rows.approvals += steps.approval_rows(work, task.id)
@@ -235,17 +233,16 @@ def _last_activity(work: Work, at: int) -> int:
 
 def _other_steps(tasks: Tasks) -> Iterator[Iterable[StepRow]]:
     for task in tasks.tasks:
-        for work in (task.own, *task.subagents):
+        for work in task.works:
             yield steps.tool_steps(work, task.id)
-    for agent in (tasks.root, *tasks.task_of_agent) if tasks.tasks else ():
+    for agent in tasks.agents():
         yield _instants(agent, tasks)
 
 
 def _instants(agent: Agent, tasks: Tasks) -> Iterator[StepRow]:
-    own_task = tasks.task_of_agent.get(agent)
     for place, order, fact in agent.instants:
-        task = own_task or tasks.running_at(fact.at, place)
+        task = tasks.task_of(agent, fact.at, place)
         yield steps.instant_step(agent, task.id, order, fact)
     for number, event in enumerate(agent.hook_events if agent.thread.client else ()):
-        task = own_task or tasks.running_at(event.at + (999 if event.whole_second else 0))
+        task = tasks.task_of(agent, event.at + (999 if event.whole_second else 0))
         yield steps.hook_step(agent, task.id, number, event)

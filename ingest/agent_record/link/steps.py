@@ -18,11 +18,8 @@ def agent_step(work: Work, task: str, at: int, ended: int, usage: Usage) -> Step
     agent = work.agent
     key = "agent" if agent.name else f"agent:{task}"
     row = replace(_start(agent, task, "agent", key, at, 0), **usage)
-    row.agent_type, row.model, row.critical = (
-        agent.agent_type,
-        work.first_model(),
-        int(work.is_critical),
-    )
+    row.agent_type, row.model = agent.agent_type, work.first_model()
+    row.critical = int(work.is_critical)
     if agent.name:
         row.detail = agent.title()
         if agent.parent and agent.started_by:
@@ -63,10 +60,8 @@ def tool_steps(work: Work, task: str) -> list[StepRow]:
         row.ended, row.end_order, row.ms = to_iso(use.ended), use.end_order, use.ended - call.at
         row.outcome, row.target = result.outcome, call.target or result.target
         row.added_tokens, row.carried_for = use.added_tokens, use.carried_for
-        row.carried_cost, row.approval_ms = (
-            use.carried_cost,
-            use.approval.ms if use.approval else None,
-        )
+        row.carried_cost = use.carried_cost
+        row.approval_ms = use.approval.ms if use.approval else None
         if result.outcome != "ok":
             row.code, row.error, row.gate = result.code, result.error, result.gate
         elif call.skills:
@@ -147,13 +142,10 @@ def _skill_name(name: str) -> str:
     return name.rpartition(":")[2] or name
 
 
-def _helper(agent: Agent) -> int | None:
-    return 1 if agent.is_helper else None
-
-
 def _start(agent: Agent, task: str, step: str, key: str, at: int, order: int) -> StepRow:
     row = StepRow(agent.step_id(key), agent.root, agent.name, task, step, to_iso(at))
-    row.start_order, row.helper = order, _helper(agent)
+    row.start_order = order
+    row.helper = 1 if agent.is_helper else None
     return row
 
 

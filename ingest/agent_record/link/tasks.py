@@ -44,8 +44,12 @@ class Task:
     corrections: int = 0
     subagents: list[Work] = field(default_factory=list)
 
+    @property
+    def works(self) -> list[Work]:
+        return [self.own, *self.subagents]
 
-class Message(NamedTuple):
+
+class OwnerMessage(NamedTuple):
     prompt: Prompt
     place: int
     kind: str
@@ -57,7 +61,7 @@ class Tasks:
     def __init__(self, root: Agent, subagents: list[Agent]) -> None:
         self.root = root
         self.tasks: list[Task] = []
-        self.messages: list[Message] = []
+        self.messages: list[OwnerMessage] = []
         self.task_of_agent: dict[Agent, Task] = {}
         self._ids: set[str] = set()
         self._cut()
@@ -65,10 +69,19 @@ class Tasks:
             self._open_without_prompt(subagents)
         self._places = [task.start[1] for task in self.tasks[1:]]
         # Of tasks that overlap in time, the later one has the instant.
-        self._times = [*accumulate((task.start[0] for task in self.tasks[:0:-1]), min)][::-1]
+        latest_first = [task.start[0] for task in reversed(self.tasks[1:])]
+        self._times = list(accumulate(latest_first, min))[::-1]
         self._set_back: set[Task] = set()
         if self.tasks:
             self._share_out(subagents)
+
+    def agents(self) -> list[Agent]:
+        """Those that have a task to be in."""
+        return [self.root, *self.task_of_agent] if self.tasks else []
+
+    def task_of(self, agent: Agent, at: int, place: int = LAST) -> Task:
+        """All that a subagent does is in the task that started it."""
+        return self.task_of_agent.get(agent) or self.running_at(at, place)
 
     def running_at(self, at: int, place: int = LAST) -> Task:
         """Anything before the first task belongs to it.
@@ -108,7 +121,7 @@ class Tasks:
                     self.tasks[-1].reply = said.text if said else None
                 else:
                     kind = _KINDS[fact.origin]
-                self.messages.append(Message(fact, place, kind))
+                self.messages.append(OwnerMessage(fact, place, kind))
         if not self.tasks and instructions and self._has_own_work():
             self._open(*instructions, None)
             self.tasks[-1].reply = self.root.report()
@@ -127,9 +140,8 @@ class Tasks:
         ids = (opening.turn, opening.id, xxh3_64_hexdigest(opening.key.encode()))
         task_id = next(each for each in ids if each and each not in self._ids)
         self._ids.add(task_id)
-        self.tasks.append(
-            Task(task_id, (opening.at, place), Work(self.root), text, not opening.turn)
-        )
+        start, own = (opening.at, place), Work(self.root)
+        self.tasks.append(Task(task_id, start, own, prompt=text, lacks_turn_id=not opening.turn))
 
     def _has_own_work(self) -> bool:
         root = self.root
@@ -151,8 +163,8 @@ class Tasks:
                 self._set_back.add(task)
         for use in root.uses:
             running_at(use.call.at, use.place).own.uses.append(use)
-        for line in root.conversation:
-            running_at(line[1].at, line[0]).own.conversation.append(line)
+        for place, said in root.conversation:
+            running_at(said.at, place).own.conversation.append((place, said))
         for agent in subagents:
             if agent.parent in self.task_of_agent:
                 task = self.task_of_agent[agent.parent]

@@ -124,7 +124,6 @@ def _less(response: Response, included: list[Response]) -> Response:
         for name in TOKEN_COUNTS
         if (count := getattr(response, name)) is not None
     }
-    stated = response.stated_cost and response.stated_cost - sum(
-        each.stated_cost or 0 for each in included
-    )
-    return replace(response, stated_cost=stated and max(stated, 0), **counts)
+    if stated := response.stated_cost:
+        stated = max(stated - sum(each.stated_cost or 0 for each in included), 0)
+    return replace(response, stated_cost=stated, **counts)

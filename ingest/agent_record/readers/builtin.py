@@ -24,7 +24,7 @@ def transcript_formats() -> list[Format]:
         ),
         Format(
             "claude",
-            "agent_record.readers.claude:ClaudeReader",
+            "agent_record.readers.claude.reader:ClaudeReader",
             version=2,
             folder=".claude",
             variable="CLAUDE_CONFIG_DIR",

@@ -105,8 +105,8 @@ def from_numbered(path: str, listing: str) -> str | None:
         if old != next_old:
             runs.append(([], old, old + shift))
         runs[-1][0].append(mark + (found[3] or ""))
-        next_old = old + (mark != "+")
-        shift += (mark == "+") - (mark == "-")
+        next_old = old if mark == "+" else old + 1
+        shift += {"+": 1, "-": -1, " ": 0}[mark]
     return file_diff(path, path, "".join(hunk(*run) for run in runs)) if runs else None
 
 

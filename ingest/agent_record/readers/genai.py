@@ -104,5 +104,7 @@ def _read_form(form: str) -> tuple[str, str | None] | None:
         cause = f"Exit code {code}"
     elif signal := fields.get("Signal"):
         cause = f"Stopped by signal {signal}"
-    printed = "" if (printed := form[start.end() : end]) == "(empty)" else printed
-    return output_text([printed, stderr]) if (stderr := fields.get("Stderr")) else printed, cause
+    printed = form[start.end() : end]
+    if printed == "(empty)":
+        printed = ""
+    return output_text([printed, fields.get("Stderr")]), cause

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import msgspec
 from msgspec import UNSET
@@ -22,7 +22,7 @@ from agent_record.times import to_ms
 RECENT_EVENTS = 1000  # equal lines have one time, so they are seldom further apart than this
 
 
-class Event(msgspec.Struct):
+class LogLine(msgspec.Struct):
     # Untyped, since events that we ignore may use these names for anything.
     v: Any = UNSET
     ts: Any = UNSET
@@ -47,11 +47,11 @@ FIELDS = {
 CHOICES = {"gate": ("decision", ("allow", "deny")), "verdict": ("verdict", ("accept", "return"))}
 
 
-class HookLogReader(Reader[Event], dict=True):
+class HookLogReader(Reader[LogLine], dict=True):
     """Equal lines are separate events, so a key is the line, its occurrence and its log's name."""
 
-    line_type: ClassVar[Any] = Event
-    line_keys: ClassVar[frozenset[str]] = frozenset({"ts", "event", "session"})
+    line_type = LogLine
+    line_keys = frozenset({"ts", "event", "session"})
 
     seen: dict[str, tuple[int, int]] = {}  # each line's time, and how often it has occurred
     unsure_until: int = -1  # lines up to this time may have been dropped from `seen`
@@ -70,7 +70,7 @@ class HookLogReader(Reader[Event], dict=True):
         out.needs_whole_file = rotation > self.last_rotation
         self.last_rotation = rotation
 
-    def read(self, line: Event, out: Reading) -> None:
+    def read(self, line: LogLine, out: Reading) -> None:
         if isinstance(line.session, str) and line.session:
             out.other(line.session).hooks_logged = True
         if not (identity := _identify(line)):
@@ -103,7 +103,7 @@ class HookLogReader(Reader[Event], dict=True):
         return replace(self, seen={key: self.seen[key] for key in kept}, unsure_until=unsure_until)
 
 
-def _thread_id(line: Event) -> str:
+def _thread_id(line: LogLine) -> str:
     if line.agent and not re.fullmatch(_CODEX_THREAD, line.agent):
         return f"{line.agent}@{line.session}"
     return str(line.agent or line.session)
@@ -127,7 +127,7 @@ def _rotated_away(files: list[Path], at: int) -> Iterator[str]:
         with suppress(Unreadable, OSError, EOFError), open_source(str(path)) as source:
             for line in deque(source.file, RECENT_EVENTS):
                 with suppress(Unreadable, ValueError, OverflowError, RecursionError):
-                    events.append(_identify(msgspec.json.decode(line, type=Event)))
+                    events.append(_identify(msgspec.json.decode(line, type=LogLine)))
         times = [event[0] for event in events if event] or [at]
         began_earlier, is_numbered = min(times) < at, re.search(r"\d", path.name)
         if max(times) <= at and (began_earlier or is_numbered):  # else it is a copy
@@ -136,7 +136,7 @@ def _rotated_away(files: list[Path], at: int) -> Iterator[str]:
             return
 
 
-def _identify(line: Event) -> tuple[int, str] | None:
+def _identify(line: LogLine) -> tuple[int, str] | None:
     """The time and a hash of a gate or verdict, whose fixed words may be in any case."""
     if not (line.event and isinstance(line.event, str)):
         raise Unreadable("its event is missing or is not text")
@@ -155,7 +155,7 @@ def _word(value: object) -> object:
     return value.strip().lower() if isinstance(value, str) else value
 
 
-def _check(line: Event) -> None:
+def _check(line: LogLine) -> None:
     if line.v not in (1, "1"):
         raise Unreadable("its v is not 1")
     for name, types in FIELDS[line.event].items():

@@ -29,7 +29,8 @@ _SHALLOWEST = 3  # folders deep. A home folder is two
 def rule_for(thread: Thread, call: Call) -> str | None:
     """One rule a line, since each command of a script needs its own."""
     write = _WRITERS.get(thread.client or "")
-    return "\n".join(write(call, thread.project)) or None if write else None
+    rules = write(call, thread.project) if write else []
+    return "\n".join(rules) or None
 
 
 def _claude(call: Call, project: str | None) -> list[str]:
@@ -37,7 +38,8 @@ def _claude(call: Call, project: str | None) -> list[str]:
         return [f"{call.name}({prefix}:*)" for prefix in _prefixes(call.detail or "")]
     if call.is_instant and (folder := _folder(call.target or "", project or "")):
         tool = "Edit" if call.name.endswith(("Edit", "Write")) else "Read"
-        return [f"{tool}({'/' * folder.startswith('/')}{folder}/**)"]
+        pattern = f"/{folder}" if folder.startswith("/") else folder  # one slash is the project
+        return [f"{tool}({pattern}/**)"]
     if call.name == "WebFetch" and (url := re.match(r"https?://([\w.-]+)(/|$)", call.detail or "")):
         return [f"WebFetch(domain:{url[1]})"]
     return [call.name] if call.name == "WebSearch" else []
@@ -72,7 +74,7 @@ def _folder(file: str, project: str) -> str | None:
         for path in (file, project)
     )
     folder = project if project and file.startswith(f"{project}/") else file.rpartition("/")[0]
-    depth = folder.count("/") + 2 * folder.startswith("~") - bool(re.match("/[a-z]/", folder))
+    depth = re.sub("^~", "/home/user", re.sub("^/[a-z]/", "/", folder)).count("/")  # less a drive
     below = re.sub(r"^/\.claude/worktrees", "", file.removeprefix(folder))
     is_plain = _PLAIN_PATH.fullmatch(folder) and "/." not in below
     return folder if is_plain and depth >= _SHALLOWEST else None

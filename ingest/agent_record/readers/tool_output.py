@@ -1,8 +1,8 @@
-"""A tool's output as text, from blocks of content or from the file that a client moved it to."""
+"""How a call ended, and its output as text: from blocks, or the file that a client moved it to."""
 
 import os
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 
@@ -11,6 +11,16 @@ from agent_record.text.content import binary, text_size
 
 # Of each end of a side file. It is more than is kept, so that masking sees past the cut.
 END_BYTES = 256 * 1024
+
+
+def refuse(result: Result, code: Literal["user-rejected", "permission-rule", "host"]) -> None:
+    """By the owner, by a rule or a hook, or by the client, which found the call invalid."""
+    result.outcome, result.code = "refused", code
+
+
+def exit_error(code: int | None, output: str) -> str:
+    """A failed command's error, in the same words for every client."""
+    return f"Exit code {code}\n{output}".rstrip() if code else output
 
 
 def output_text(content: Any) -> str:

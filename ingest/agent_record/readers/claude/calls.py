@@ -42,7 +42,8 @@ def read_call(block: Block, at: int) -> Call:
         call.detail, call.shell = named(given, "command"), True
     elif name == "Skill":
         call.target = named(given, "skill", "command")
-        call.skills, call.how = (call.target.lstrip("/"),) if call.target else (), "model"
+        call.skills = (call.target.lstrip("/"),) if call.target else ()
+        call.how = "model"
     elif path := named(given, "file_path", "notebook_path"):
         call.target, call.is_instant = path, name in _FILE_TOOLS
         if name == "Read":
@@ -85,7 +86,8 @@ def _note_error(result: Result, error: str, denial: str | None) -> None:
         denial = denial or "permission-rule"
     elif not denial and (refusal := _REFUSALS.match(error)):
         denial = _CODES[refusal.lastgroup or "host"]
-    result.outcome, result.code = "refused" if denial else "failed", denial
+    result.outcome = "refused" if denial else "failed"
+    result.code = denial
     result.error = error.removeprefix("<tool_use_error>").removesuffix("</tool_use_error>") or None
 
 

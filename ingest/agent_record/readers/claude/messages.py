@@ -3,7 +3,10 @@
 import re
 from typing import Literal
 
+from msgspec import Struct
+
 from agent_record.facts import Spawn
+from agent_record.readers.base import hashed_key, remember
 from agent_record.readers.claude.shapes import Attachment, Block
 from agent_record.text.content import text_size
 
@@ -16,6 +19,28 @@ _NOTICES = ("<task-notification>", "<teammate-message", "<agent-notification>", 
 _RELAYED = re.compile(r"[^\n]{0,200}:\n<(teammate-message|cross-session-message|agent-message)\b")
 _HOOKS_THAT_ADD_CONTEXT = ("SessionStart", "UserPromptSubmit")
 _AGENT_ID = re.compile(r"a[0-9a-f]{6,}|[0-9a-f]{8}")
+
+
+class Queue(Struct):
+    """Messages typed while a turn ran. Each version records them differently, and some twice."""
+
+    typed_at: dict[str, int] = {}
+    shown: dict[str, str] = {}  # which of its two records each delivered message came from
+
+    def enqueue(self, text: str, at: int) -> None:
+        self.shown.pop(hashed_key(text), None)
+        remember(self.typed_at, hashed_key(text), at)
+
+    def take(self, text: str) -> int | None:
+        """When the message was typed, if it went through the queue."""
+        return self.typed_at.pop(hashed_key(text), None)
+
+    def is_repeat(self, text: str, record: str) -> bool:
+        """Whether this delivery was already seen in the other kind of record."""
+        if self.shown.pop(hashed_key(text), record) != record:
+            return True
+        remember(self.shown, hashed_key(text), record)
+        return False
 
 
 def text_of(content: str | list[Block] | None) -> str:

@@ -1,7 +1,7 @@
 """Follows a Claude Code transcript line by line."""
 
 import re
-from typing import Any, ClassVar
+from typing import Any
 
 from msgspec import field
 
@@ -23,6 +23,7 @@ from agent_record.facts import (
 from agent_record.readers.base import Reader, Reading, Unreadable, hashed_key, note_folder, remember
 from agent_record.readers.claude.calls import AGENT_TOOLS, read_call, read_result
 from agent_record.readers.claude.messages import (
+    Queue,
     attached_size,
     classify,
     is_agent_id,
@@ -31,8 +32,7 @@ from agent_record.readers.claude.messages import (
     tag,
     text_of,
 )
-from agent_record.readers.claude.queue import Queue
-from agent_record.readers.claude.responses import add_usage, advisor_responses
+from agent_record.readers.claude.responses import add_usage, aside_responses
 from agent_record.readers.claude.shapes import (
     BOOKKEEPING,
     CONVERSATION,
@@ -53,9 +53,9 @@ _ECHOED_COMMAND = re.compile(r"/(compact|exit)(\s|$)")
 
 
 class ClaudeReader(Reader[Line], omit_defaults=True):
-    line_type: ClassVar[Any] = Line
-    line_keys: ClassVar[frozenset[str]] = frozenset({"type", "sessionId"})
-    known_types: ClassVar[frozenset[str]] = CONVERSATION | PARTS
+    line_type = Line
+    line_keys = frozenset({"type", "sessionId"})
+    known_types = CONVERSATION | PARTS
 
     threads: Threads = field(default_factory=Threads)
     queue: Queue = field(default_factory=Queue)
@@ -156,7 +156,7 @@ class ClaudeReader(Reader[Line], omit_defaults=True):
         if usage := message.usage:
             add_usage(response, usage, message.stop_reason is not None)
             if usage.iterations:
-                facts += advisor_responses(response, usage)
+                facts += aside_responses(response, usage)
         if message.diagnostics and message.diagnostics.cache_miss_reason:
             reason = message.diagnostics.cache_miss_reason.type
             response.miss_reason = None if reason == "unavailable" else reason
@@ -298,7 +298,7 @@ class ClaudeReader(Reader[Line], omit_defaults=True):
     def _read_bookkeeping(self, line: Line, out: Reading) -> None:
         kind = line.type
         if kind not in BOOKKEEPING:
-            out.unknown_types[kind or "(no type)"] += 1
+            out.unknown_types[kind] += 1
         elif line.data and line.data.agent_id and isinstance(line.data.message, Line):
             self._read_retold(line, line.data.agent_id, line.data.message, out)
         elif kind in ("progress", "call-started"):
@@ -326,11 +326,8 @@ class ClaudeReader(Reader[Line], omit_defaults=True):
         if self.threads.agent or not self.threads.session or line.type not in ("user", "assistant"):
             return
         line.is_sidechain, line.agent_id, line.forked_from = True, agent, progress.forked_from
-        line.cwd, line.version, line.git_branch = (
-            progress.cwd,
-            progress.version,
-            progress.git_branch,
-        )
+        line.cwd, line.git_branch = progress.cwd, progress.git_branch
+        line.version = progress.version
         line.timestamp = line.timestamp or progress.timestamp
         thread = self.threads.of(line, out)
         thread.lacks_start = thread.is_retold = True

@@ -33,13 +33,11 @@ def _variant(speed: str | None, tier: str | None, region: str | None) -> str | N
         "processing" if tier == "batch" else "service_tier": tier,
         "inference_geo": region,
     }
-    return (
-        " ".join(f"{key}={value}" for key, value in served.items() if value not in _STANDARD)
-        or None
-    )
+    unusual = [f"{key}={value}" for key, value in served.items() if value not in _STANDARD]
+    return " ".join(unusual) or None
 
 
-def advisor_responses(response: Response, usage: Usage) -> list[Response]:
+def aside_responses(response: Response, usage: Usage) -> list[Response]:
     """The rounds in `iterations` that the response's own usage leaves out.
 
     Those are an advisor's, a compaction's, and a model's that then handed over to another.

@@ -10,7 +10,7 @@ from agent_record.readers.codex import outputs, tools
 from agent_record.readers.codex.history import History
 from agent_record.readers.codex.shapes import Duration, Item, Payload, embedded
 from agent_record.readers.tool_input import named
-from agent_record.readers.tool_output import base64_binary, output_text
+from agent_record.readers.tool_output import base64_binary, output_text, refuse
 
 _SCRIPTS_KEPT = 500  # a command is written when it ends, which can be many scripts later
 _AGENT_TOOLS = {"spawn_agent", "wait", "wait_agent"}
@@ -80,7 +80,7 @@ class Calls(Struct, dict=True):
         if result.outcome == "ok" and (flagged or call.status == "failed"):
             result.outcome, result.error = "failed", output
         if call.status == "declined" and result.outcome == "failed":
-            result.outcome, result.code = "refused", "user-rejected"
+            refuse(result, "user-rejected")
         out.add(result)
         if call.name in _AGENT_TOOLS and (report := embedded(output, outputs.AgentReport)):
             if call.name == "spawn_agent":
@@ -115,7 +115,7 @@ class Calls(Struct, dict=True):
         if call_id in self.open:
             self.open[call_id].status = "declined"
         elif call_id in self.aborted and (result := out.earlier(Result, self.aborted[call_id])):
-            result.outcome, result.code = "refused", "user-rejected"
+            refuse(result, "user-rejected")
 
     def spawned(self, child: str | None, call_id: str | None, at: int, out: Reading) -> None:
         if child:

@@ -8,7 +8,7 @@ from msgspec import Struct
 from agent_record.facts import Result
 from agent_record.readers.codex.shapes import Item, McpResult, embedded
 from agent_record.readers.tool_input import first_text, named
-from agent_record.readers.tool_output import output_text
+from agent_record.readers.tool_output import exit_error, output_text, refuse
 from agent_record.text.content import text_size
 
 RUNS_A_PROCESS = {"apply_patch", "exec_command", "shell", "shell_command", "write_stdin"}
@@ -43,8 +43,7 @@ def direct_result(key: str, at: int, call_id: str, name: str, output: str) -> Re
         if output.startswith(("patch rejected", "exec command rejected")) or (
             output.startswith(("Script failed", f"{name} failed")) and "Rejected(" in error
         ):
-            result.outcome = "refused"
-            result.code = "user-rejected" if "rejected by user" in error else "permission-rule"
+            refuse(result, "user-rejected" if "rejected by user" in error else "permission-rule")
     elif name in RUNS_A_PROCESS:
         _read_process(result, output)
     return result
@@ -54,10 +53,10 @@ def nested_result(key: str, at: int, call_id: str, item: Item) -> Result:
     """The model is given only what the script prints, so this has no size."""
     result = Result(key, at, call_id, output=_printed(item), size=0)
     if item.status == "declined":
-        result.outcome, result.code = "refused", "user-rejected"
+        refuse(result, "user-rejected")
     elif item.exit_code or has_failed(item):
         result.outcome = "failed"
-        result.error = _exit_error(item.exit_code, result.output or "") or None
+        result.error = exit_error(item.exit_code, result.output or "") or None
     return result
 
 
@@ -120,8 +119,4 @@ def _read_process(result: Result, output: str) -> None:
         if end > 0 and (found or wall_time):
             result.output = printed
     if code:
-        result.outcome, result.error = "failed", _exit_error(code, printed)
-
-
-def _exit_error(code: int | None, output: str) -> str:
-    return f"Exit code {code}\n{output}".rstrip() if code else output
+        result.outcome, result.error = "failed", exit_error(code, printed)

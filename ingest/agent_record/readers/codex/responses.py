@@ -6,11 +6,7 @@ from agent_record.facts import Response
 from agent_record.readers.base import Reading
 from agent_record.readers.codex.history import History
 from agent_record.readers.codex.shapes import Counters, Payload, Usage
-
-
-def tier_variant(tier: str | None) -> str | None:
-    """OpenAI's service tier, as `Response.variant` has it."""
-    return None if tier in (None, "", "default", "auto") else f"service_tier={tier}"
+from agent_record.readers.usage import set_tokens, tier_variant
 
 
 class Responses(Struct):
@@ -80,12 +76,13 @@ class Responses(Struct):
             self._add_open(out)
             response = Response(self.unpaid_key, at, at)
         response.model, response.variant = self.model, tier_variant(self.tier)
-        response.cache_read = usage.cached_input_tokens
-        response.cache_write = usage.cache_write_input_tokens
-        response.output = usage.output_tokens
-        if usage.input_tokens is not None:
-            cached = (response.cache_read or 0) + (response.cache_write or 0)
-            response.input = max(usage.input_tokens - cached, 0)
+        set_tokens(
+            response,
+            prompt=usage.input_tokens,
+            cache_read=usage.cached_input_tokens,
+            cache_write=usage.cache_write_input_tokens,
+            output=usage.output_tokens,
+        )
         out.add(response)
         self.open = self.unpaid_key = None
         self.answered = False

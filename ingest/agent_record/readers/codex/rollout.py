@@ -18,8 +18,7 @@ from agent_record.readers.base import (
     note_folder,
 )
 from agent_record.readers.codex.calls import Calls
-from agent_record.readers.codex.history import History
-from agent_record.readers.codex.imports import cede_copy, original_of
+from agent_record.readers.codex.history import History, cede_copy, original_of
 from agent_record.readers.codex.outputs import AgentReport
 from agent_record.readers.codex.responses import Responses
 from agent_record.readers.codex.shapes import (
@@ -161,8 +160,8 @@ class RolloutReader(Reader[Line]):
         self.in_header = kind == "session_meta"
         if not thread.id:
             own = meta if self.in_header else Payload()
-            named = _ID_IN_FILE_NAME.search(out.path.name)
-            thread.id = own.id or (named[0] if named else "")
+            in_name = _ID_IN_FILE_NAME.search(out.path.name)
+            thread.id = own.id or (in_name[0] if in_name else "")
             if not thread.id:
                 self.in_header = True
                 raise Unreadable("neither a header nor the file's name gives its thread")

@@ -1,7 +1,6 @@
 """The parts of a rollout's lines that are read."""
 
 import json
-import re
 from datetime import datetime
 from typing import Any, TypeVar
 
@@ -9,10 +8,9 @@ import msgspec
 from msgspec import Struct, field
 
 from agent_record.facts import Count, Milliseconds
+from agent_record.readers.sources.recovery import as_json
 
 ShapeT = TypeVar("ShapeT")
-
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Part(Struct, gc=False):
@@ -175,7 +173,6 @@ def embedded(text: Any, shape: type[ShapeT]) -> ShapeT | None:
             return msgspec.json.decode(text, type=shape)
         except msgspec.DecodeError:
             # Only the standard library lets a lone surrogate through.
-            whole = json.dumps(json.loads(text), ensure_ascii=False)
-            return msgspec.json.decode(_SURROGATE.sub("\ufffd", whole), type=shape)
+            return msgspec.json.decode(as_json(json.loads(text)), type=shape)
     except (ValueError, TypeError, RecursionError, msgspec.DecodeError):
         return None

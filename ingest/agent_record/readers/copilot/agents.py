@@ -6,10 +6,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from agent_record.facts import Response
-from agent_record.readers.copilot.shapes import Data, Usage
+from agent_record.readers.copilot.shapes import Data, Usage, UsageRow
+from agent_record.readers.usage import set_tokens
 
 
-class Agent(Struct, gc=False):
+class AgentState(Struct, gc=False):
     model: str | None = None
     requested_at: int | None = None
     response: Response | None = None  # the latest, which may come in chunks
@@ -45,12 +46,12 @@ class Agent(Struct, gc=False):
         return min(began or at, at)
 
 
-def with_usage(response: Response, usage: Usage) -> Response:
-    """The input count holds both cache counts."""
+def with_usage(response: Response, usage: Usage | UsageRow) -> Response:
     response.model = usage.model or response.model
-    response.cache_read, response.cache_write = usage.cache_read_tokens, usage.cache_write_tokens
-    response.output = usage.output_tokens
-    if usage.input_tokens is not None:
-        cached = (usage.cache_read_tokens or 0) + (usage.cache_write_tokens or 0)
-        response.input = max(usage.input_tokens - cached, 0)
-    return response
+    return set_tokens(
+        response,
+        prompt=usage.input_tokens,
+        cache_read=usage.cache_read_tokens,
+        cache_write=usage.cache_write_tokens,
+        output=usage.output_tokens,
+    )

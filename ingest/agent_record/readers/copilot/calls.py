@@ -11,7 +11,7 @@ from agent_record.readers import diffs
 from agent_record.readers.base import remember
 from agent_record.readers.copilot.shapes import Answer, Data, Request
 from agent_record.readers.tool_input import first_text, named, tool_call
-from agent_record.readers.tool_output import output_text
+from agent_record.readers.tool_output import exit_error, output_text, refuse
 from agent_record.text.content import text_size
 
 _EXIT = re.compile(r"\n?<[^<>\n]*with exit code (-?\d{1,10})>\s*\Z")
@@ -44,9 +44,8 @@ class Calls(Struct):
     def run(self, data: Data, key: str, at: int) -> Call:
         if call := self.open.get(data.tool_call_id or ""):
             return Call(call.key, at, data.tool_call_id or "", call.name, began_running=True)
-        return self.start(
-            Request(data.tool_call_id, data.tool_name or "tool", arguments(data)), key, at
-        )
+        request = Request(data.tool_call_id, data.tool_name or "tool", arguments(data))
+        return self.start(request, key, at)
 
     def ask(self, data: Data, at: int) -> None:
         remember(self.prompts, str(data.request_id), at)
@@ -90,7 +89,7 @@ def _note_error(result: Result, error: object) -> None:
     result.outcome, result.error, result.output = "failed", message, result.output or None
     if code in ("denied", "rejected"):
         is_owners = code == "rejected" or (message or "").startswith("The user rejected")
-        result.outcome, result.code = "refused", "user-rejected" if is_owners else "permission-rule"
+        refuse(result, "user-rejected" if is_owners else "permission-rule")
 
 
 def _note_exit(result: Result, code: int | None) -> None:
@@ -100,7 +99,7 @@ def _note_exit(result: Result, code: int | None) -> None:
         result.size, output = text_size(output), output[: ending.start()]
         result.output, code = output, int(ending[1]) if code is None else code
     if code:
-        result.outcome, result.error = "failed", f"Exit code {code}\n{output}".rstrip()
+        result.outcome, result.error = "failed", exit_error(code, output)
 
 
 def _diff(text: str) -> str | None:

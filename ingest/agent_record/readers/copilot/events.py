@@ -22,7 +22,7 @@ from agent_record.facts import (
     natural_key,
 )
 from agent_record.readers.base import INTERRUPTED, Reader, Reading, Unreadable, note_folder
-from agent_record.readers.copilot.agents import Agent, with_usage
+from agent_record.readers.copilot.agents import AgentState, with_usage
 from agent_record.readers.copilot.calls import Calls, arguments
 from agent_record.readers.copilot.shapes import Answer, Data, Event, Request
 from agent_record.readers.tool_input import first_text, named
@@ -49,7 +49,7 @@ class CopilotReader(Reader[Event]):
     line_keys = frozenset({"type", "data", "timestamp"})
     known_types = _READ
 
-    agents: dict[str, Agent] = {}
+    agents: dict[str, AgentState] = {}
     calls: Calls = field(default_factory=Calls)
     cwd: str | None = None
     branch: str | None = None  # if it is no longer the first
@@ -65,7 +65,7 @@ class CopilotReader(Reader[Event]):
         kind, data = event.type, event.data or Data()
         if kind not in _READ:
             if kind.partition(".")[0] not in _FAMILIES:
-                out.unknown_types[kind or "(no type)"] += 1
+                out.unknown_types[kind] += 1
             return
         if event.timestamp is None:
             raise Unreadable("it has no time")
@@ -80,7 +80,7 @@ class CopilotReader(Reader[Event]):
             thread = out.thread
         else:
             thread = self._thread_of(event.agent_id or data.parent_tool_call_id, out)
-            agent = self.agents.get(thread.id) or self.agents.setdefault(thread.id, Agent())
+            agent = self.agents.get(thread.id) or self.agents.setdefault(thread.id, AgentState())
             facts = list(self._facts(event, data, agent, key, at, thread is out.thread, out))
         if not facts:
             return
@@ -129,7 +129,7 @@ class CopilotReader(Reader[Event]):
         spawn = Spawn(key, at, child.id, call=data.tool_call_id, agent_type=data.agent_name)
         if event.type == "subagent.started":
             child.title = data.agent_description
-            self.agents[child.id] = Agent(first_text(data.model))
+            self.agents[child.id] = AgentState(first_text(data.model))
         else:
             spawn.failed = event.type == "subagent.failed" or data.cancelled is True
             spawn.error = first_text(data.error)
@@ -137,7 +137,14 @@ class CopilotReader(Reader[Event]):
         return spawn
 
     def _facts(
-        self, event: Event, data: Data, agent: Agent, key: str, at: int, is_root: bool, out: Reading
+        self,
+        event: Event,
+        data: Data,
+        agent: AgentState,
+        key: str,
+        at: int,
+        is_root: bool,
+        out: Reading,
     ) -> Iterator[AnyFact]:
         kind = event.type
         if kind == "tool.execution_start":
@@ -199,7 +206,7 @@ class CopilotReader(Reader[Event]):
             thread.continues = found[1]
 
     def _prompt(
-        self, event: Event, data: Data, agent: Agent, key: str, at: int, is_root: bool
+        self, event: Event, data: Data, agent: AgentState, key: str, at: int, is_root: bool
     ) -> AnyFact:
         text, source = output_text(data.content), first_text(data.source) or "user"
         size = len(data.transformed_content) or text_size(text)
@@ -214,7 +221,7 @@ class CopilotReader(Reader[Event]):
         self.typed_skill = False
         return prompt
 
-    def _message(self, data: Data, agent: Agent, key: str, at: int) -> Iterator[AnyFact]:
+    def _message(self, data: Data, agent: AgentState, key: str, at: int) -> Iterator[AnyFact]:
         model, requests = first_text(data.model), data.tool_requests or list[Request]()
         self.names_models |= model is not None
         # One that names no model is the client's own, as it fetches a background job's output.
@@ -230,7 +237,7 @@ class CopilotReader(Reader[Event]):
             if request.name == "skill":
                 agent.skill_call = request.tool_call_id
 
-    def _skill(self, data: Data, agent: Agent, key: str, at: int) -> Iterator[AnyFact]:
+    def _skill(self, data: Data, agent: AgentState, key: str, at: int) -> Iterator[AnyFact]:
         body = first_text(data.content)
         version = skill_hash(body) if body else None
         name, trigger = first_text(data.name), data.trigger

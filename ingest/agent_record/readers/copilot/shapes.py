@@ -94,3 +94,18 @@ class Event(Struct, rename="camel", gc=False):
     id: str | None = None
     timestamp: datetime | None = None
     agent_id: str | None = None
+
+
+class UsageRow(Struct, gc=False):
+    """A row of session-store.db."""
+
+    id: int
+    session_id: str
+    created_at: datetime
+    agent_id: str | None = None
+    model: str | None = None
+    initiator: str | None = None
+    input_tokens: Count | None = None
+    cache_read_tokens: Count | None = None
+    cache_write_tokens: Count | None = None
+    output_tokens: Count | None = None

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from hashlib import sha256
-from typing import Any, ClassVar
+from typing import Any
 
 import msgspec
 
@@ -19,8 +19,8 @@ from agent_record.facts import (
     Skill,
     Spawn,
     Thinking,
+    natural_key,
 )
-from agent_record.facts import natural_key as key_of
 from agent_record.readers import genai
 from agent_record.readers.base import INTERRUPTED, Reader, Reading, Unreadable, hashed_key, remember
 from agent_record.readers.gemini import shapes
@@ -31,7 +31,7 @@ from agent_record.readers.tool_output import output_text
 from agent_record.text.content import text_size
 from agent_record.times import to_ms
 
-QUEUED_WITHIN_MS = 250  # a prompt that was held is written this soon after the last response
+HELD_PROMPT_MS = 250  # a prompt that was held is written this soon after the last response
 SAME_WRITE_MS = 100  # history is written again in one go, and no model answers so soon
 LONG_ID = 20
 
@@ -49,9 +49,9 @@ _identified = msgspec.json.Decoder(shapes.Identified).decode
 
 
 class GeminiReader(Reader[shapes.Line]):
-    line_type: ClassVar[Any] = shapes.Line
-    line_keys: ClassVar[frozenset[str]] = frozenset({"id", "timestamp", "type"})
-    known_types: ClassVar[frozenset[str]] = frozenset({"user", "gemini", "qwen", "info"})
+    line_type = shapes.Line
+    line_keys = frozenset({"id", "timestamp", "type"})
+    known_types = frozenset({"user", "gemini", "qwen", "info"})
 
     project_hash: str | None = None
     started: int = 0
@@ -83,7 +83,7 @@ class GeminiReader(Reader[shapes.Line]):
         elif line.type in self.known_types:
             self._message(line, out)
         elif line.type not in ("warning", "error"):
-            out.unknown_types[line.type or "(none)"] += 1
+            out.unknown_types[line.type] += 1
 
     def finish(self, out: Reading) -> None:
         folder = gemini_project_folder(out.path)
@@ -125,15 +125,15 @@ class GeminiReader(Reader[shapes.Line]):
             self.writes_snapshots = True
         elif _is_snapshot(text):
             self.writes_snapshots = True
-            out.add(Compaction(key_of(message.id, at), at))
+            out.add(Compaction(natural_key(message.id, at), at))
         elif text:  # a session that imports it must not take it for a prompt of its own
-            out.add(Anchor(key_of(message.id, at), at))
+            out.add(Anchor(natural_key(message.id, at), at))
 
     def _message(self, line: shapes.Line, out: Reading) -> None:
         if not (line.id and line.timestamp):
             raise Unreadable("it has no id or no time")
         at, text = to_ms(line.timestamp), _text(line.content)
-        key = key_of(line.id, at)
+        key = natural_key(line.id, at)
         out.copying = at < self.started
         if line.type == "user":
             opens_history = text.startswith(_CONTEXT) or _is_snapshot(text)
@@ -182,7 +182,7 @@ class GeminiReader(Reader[shapes.Line]):
             prompt.origin, prompt.text = "local", f"!{escape[1]}"
         elif self.is_subagent:
             out.thread.name = out.thread.name or hashed_key(text.strip())
-        prompt.queued = bool(self.response and 0 <= at - self.response[1] < QUEUED_WITHIN_MS)
+        prompt.queued = bool(self.response and 0 <= at - self.response[1] < HELD_PROMPT_MS)
         self.prompt, self.response = (key, at), None
         out.add(prompt)
 
@@ -206,7 +206,7 @@ class GeminiReader(Reader[shapes.Line]):
                 self._call(written, asked_by, asked_at, out)
 
     def _call(self, written: shapes.ToolCall, asked_by: str, at: int, out: Reading) -> None:
-        key = key_of(written.id, asked_by)
+        key = natural_key(written.id, asked_by)
         ended = to_ms(written.timestamp) if written.timestamp else at
         call = tool_call(key, at, written.id, written.name, written.args)
         if _is_typed_skill(written, at) and call.skills:

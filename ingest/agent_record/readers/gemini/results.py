@@ -8,6 +8,7 @@ import msgspec
 from agent_record.facts import Call, Result
 from agent_record.readers import genai
 from agent_record.readers.gemini.shapes import Display, ToolCall
+from agent_record.readers.tool_output import refuse
 
 # The client calls these a success.
 _GAVE_UP = re.compile(
@@ -30,12 +31,13 @@ def result_of(call: Call, written: ToolCall, at: int, client_folder: Path) -> Re
         error = result.error or result.output or written.status or ""
         result.outcome, result.error = "failed", error
         if written.status == "cancelled" and re.search("User (denied|did not allow)", error):
-            result.outcome, result.code = "refused", "user-rejected"
+            refuse(result, "user-rejected")
             result.was_asked, result.approval_ms = True, max(at - call.at, 0)
         elif written.status == "error" and re.match("Tool execution .*denied by policy", error):
-            result.outcome, result.code = "refused", "permission-rule"
+            refuse(result, "permission-rule")
         elif written.status == "error" and error.startswith("Tool execution blocked"):
-            result.outcome, result.code, result.gate = "refused", "permission-rule", "BeforeTool"
+            refuse(result, "permission-rule")
+            result.gate = "BeforeTool"
     return result
 
 

@@ -19,7 +19,7 @@ from agent_record.readers.grok.shapes import (
     text_of,
 )
 from agent_record.readers.tool_input import first_text, named
-from agent_record.readers.tool_output import follow, output_text, path_parts
+from agent_record.readers.tool_output import follow, output_text, path_parts, refuse
 from agent_record.text.content import text_size
 from agent_record.times import to_ms
 
@@ -109,9 +109,9 @@ def _judge(result: Result, name: str, has_failed: bool, output: object, text: st
     if has_failed:
         result.outcome, result.error = "failed", text or None
         if output is None and text.startswith(("User rejected", "User cancelled")):
-            result.outcome, result.code = "refused", "user-rejected"
+            refuse(result, "user-rejected")
         elif output is None and "was not executed" in text:
-            result.outcome, result.code = "refused", "permission-rule"
+            refuse(result, "permission-rule")
     elif isinstance(output, ToolOutput) and output.type != "BackgroundTaskStarted":
         if output.timed_out:
             cause = "Timed out"

@@ -36,6 +36,7 @@ from agent_record.readers.grok.shapes import (
     text_of,
 )
 from agent_record.readers.tool_input import first_text, tool_call
+from agent_record.readers.usage import set_tokens
 from agent_record.text.content import text_size
 from agent_record.text.git_output import remote_name
 from agent_record.times import LATEST
@@ -223,19 +224,16 @@ class GrokReader(Reader[Line]):
         by_model = usage.model_usage or {turn.model or "": usage}
         for number, model in enumerate(sorted(by_model, key=lambda name: name != turn.model)):
             used = by_model[model]
-            cached = (used.cached_read_tokens or 0) + (used.cache_creation_tokens or 0)
-            response = Response(
-                f"{turn.key}/{number}" if number else turn.key,
-                turn.at,
-                turn.ended,
-                model or None,
-                None if used.input_tokens is None else max(used.input_tokens - cached, 0),
-                used.cached_read_tokens,
-                used.cache_creation_tokens,
-                used.output_tokens,
-                includes=subagents,
-                several_requests=used.model_calls != 1,
-                stated_cost=(used.cost_usd_ticks or 0) / 1e10 or None,
+            key = f"{turn.key}/{number}" if number else turn.key
+            response = Response(key, turn.at, turn.ended, model or None, includes=subagents)
+            response.several_requests = used.model_calls != 1
+            response.stated_cost = (used.cost_usd_ticks or 0) / 1e10 or None
+            set_tokens(
+                response,
+                prompt=used.input_tokens,
+                cache_read=used.cached_read_tokens,
+                cache_write=used.cache_creation_tokens,
+                output=used.output_tokens,
             )
             out.add(response)
 
@@ -246,9 +244,8 @@ class GrokReader(Reader[Line]):
         name = (marks.tool.name if marks.tool else None) or update.title or "tool"
         self._responded(key, at, out)
         call = tool_call(key, at, update.call_id, name, update.given)
-        if isinstance(update.given, dict) and isinstance(
-            tasks := update.given.get("task_ids"), list
-        ):
+        tasks = update.given.get("task_ids") if isinstance(update.given, dict) else None
+        if isinstance(tasks, list):
             call.awaits_agents = any(task in self.running for task in tasks)
         self.calls.start(call, out)
         self.calls.update(update, key, at, out)

@@ -8,7 +8,7 @@ from agent_record.facts import Call, Result, Spawn
 from agent_record.readers import diffs
 from agent_record.readers.opencode.shapes import Block, Error, Metadata, State, Times
 from agent_record.readers.tool_input import first_text, named, tool_call
-from agent_record.readers.tool_output import follow, output_text, path_parts
+from agent_record.readers.tool_output import exit_error, follow, output_text, path_parts, refuse
 
 _NO_METADATA, _NO_TIMES = Metadata(), Times()
 _STOPPED = re.compile(r"User aborted the command|terminated command after exceeding timeout")
@@ -32,9 +32,8 @@ def call_facts(
     if call.name == "subagent":
         call.agent_type = named(state.input, "agent")
     yield call
-    if call.name in ("task", "subagent") and (
-        child := first_text(metadata.session_1, metadata.session_2)
-    ):
+    child = first_text(metadata.session_1, metadata.session_2)
+    if child and call.name in ("task", "subagent"):
         yield Spawn(key, at, child, call=call_id)
     if state.status in ("completed", "error"):
         result = Result(key, times.end or times.completed or at, call_id)
@@ -44,7 +43,8 @@ def call_facts(
             if result.code == "user-rejected":
                 result.was_asked, result.approval_ms = True, max(result.at - at, 0)
         elif call.shell and _has_failed(metadata, output):
-            result.outcome, result.error = "failed", _with_status(output, metadata.exit)
+            code = metadata.exit if isinstance(metadata.exit, int) else None
+            result.outcome, result.error = "failed", exit_error(code, output)
         else:
             result.output, result.diff = output, _diff(call, metadata)
         if metadata.truncated is True:
@@ -70,9 +70,9 @@ def _set_error(result: Result, error: str | Error | None) -> None:
     result.outcome, result.error = "failed", text and text.removeprefix("Error: ")
     opening = (result.error or "")[:80]
     if re.search("user (rejected permission|declined|dismissed)", opening):
-        result.outcome, result.code = "refused", "user-rejected"
+        refuse(result, "user-rejected")
     elif kind == "permission.rejected" or "specified a rule" in opening:
-        result.outcome, result.code = "refused", "permission-rule"
+        refuse(result, "permission-rule")
 
 
 def _has_failed(metadata: Metadata, output: str) -> bool:
@@ -80,10 +80,6 @@ def _has_failed(metadata: Metadata, output: str) -> bool:
     if isinstance(metadata.exit, int):
         return metadata.exit != 0
     return metadata.timeout is True or _STOPPED.search(output[-_TAIL:]) is not None
-
-
-def _with_status(output: str, status: object) -> str:
-    return f"Exit code {status}\n{output}".rstrip() if isinstance(status, int) else output
 
 
 def _diff(call: Call, metadata: Metadata) -> str | None:

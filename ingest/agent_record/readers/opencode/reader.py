@@ -7,7 +7,7 @@ import re
 import sqlite3
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
 
 from msgspec import Raw
 
@@ -52,10 +52,10 @@ _PASSED_OVER = frozenset({"agent-switched", "model-switched"})
 class OpenCodeReader(Reader[shapes.Row]):
     """Its state is never stored, since a session that has changed is read again whole."""
 
-    line_type: ClassVar[Any] = shapes.Row
-    line_keys: ClassVar[frozenset[str]] = frozenset({"row", "data"})
-    known_types: ClassVar[frozenset[str]] = frozenset({"text", "reasoning", "tool", "step-finish"})
-    tables: ClassVar[frozenset[str]] = storage.TABLES
+    line_type = shapes.Row
+    line_keys = frozenset({"row", "data"})
+    known_types = frozenset({"text", "reasoning", "tool", "step-finish"})
+    tables = storage.TABLES
 
     created: int = 0
     data_folder: Path = Path()
@@ -268,13 +268,14 @@ def _response(
     model = message.model_id or (message.model.id if message.model else None)
     response = Response(key, at, ended, model, aside=aside)
     # Zeros stand until the response's calls have ended, and stay if they never do.
-    if tokens and (
-        counted := tokens.input + tokens.cache.read + tokens.cache.write + tokens.output
-    ):
+    counted = tokens.input + tokens.cache.read + tokens.cache.write + tokens.output if tokens else 0
+    if tokens and counted:
+        # Whether the output count leaves out reasoning depends on the version and the provider.
         is_apart = tokens.total == counted + tokens.reasoning or tokens.reasoning > tokens.output
         if tokens.total is None:
             is_apart |= bool(row.of) or message.provider_id.startswith("google")
-        response.input, response.output = tokens.input, tokens.output + is_apart * tokens.reasoning
+        response.input = tokens.input
+        response.output = tokens.output + (tokens.reasoning if is_apart else 0)
         response.cache_read, response.cache_write = tokens.cache.read, tokens.cache.write
         response.stated_cost = cost if cost and cost > 0 else None
     return response

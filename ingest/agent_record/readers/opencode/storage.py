@@ -47,11 +47,10 @@ def sessions(db: sqlite3.Connection) -> Iterable[Listed]:
 
 def database_rows(db: sqlite3.Connection, session: str) -> Rows:
     """An upgrade copies each message to the new table, under its id and with less in it."""
-    held = [table for table, _ in _generations(db) if (row := _session(db, table, session))]
+    held = {table: row for table, _ in _generations(db) if (row := _session(db, table, session))}
     if not held:
         return
-    row = _session(db, held[-1], session)
-    yield _row("session", session, _encode(row))
+    yield _row("session", session, _encode(held.get("session_v2") or held["session"]))
     old = new = []
     parts: defaultdict[str, list[tuple[str, bytes]]] = defaultdict(list)
     select = "select cast(time_created as int), id, cast(data as blob),"

@@ -25,11 +25,11 @@ from agent_record.readers.base import (
     began_before,
     hashed_key,
 )
-from agent_record.readers.codex.responses import tier_variant
 from agent_record.readers.pi import tools
 from agent_record.readers.pi.shapes import Cost, Details, Entry, Message, Usage, text_of
 from agent_record.readers.tool_input import first_text
-from agent_record.readers.tool_output import output_text
+from agent_record.readers.tool_output import output_text, path_parts
+from agent_record.readers.usage import tier_variant
 from agent_record.text.content import skill_hash, text_size
 from agent_record.times import to_ms
 
@@ -236,9 +236,8 @@ class PiReader(Reader[Entry]):
         if entry.custom_type == "skill-prompt" and (name := first_text(details.name)):
             typed = first_text(details.prompt) or f"/skill:{name} {details.args or ''}".rstrip()
             body = text.partition("\n\n")[2].rpartition("\n---\n\n[Skill directory")[0] or text
-            self._typed_skill(
-                Prompt(key, at, "command", typed, entry.id, size=size), name, body, out
-            )
+            prompt = Prompt(key, at, "command", typed, entry.id, size=size)
+            self._typed_skill(prompt, name, body, out)
         elif entry.custom_type == "async-result":
             out.add(Prompt(key, at, "notice", size=size))
             for spawn in tools.subagents_named(key, at, details, None):
@@ -312,4 +311,4 @@ def _session_in(path: str | None) -> str | None:
 
 
 def _stem(path: str) -> str:
-    return re.split(r"[/\\]", path)[-1].partition(".jsonl")[0]
+    return path_parts(path)[-1].partition(".jsonl")[0]

@@ -10,7 +10,7 @@ from agent_record.facts import Call, Result, Spawn
 from agent_record.readers import diffs
 from agent_record.readers.pi.shapes import BackgroundJob, Block, Details, Message
 from agent_record.readers.tool_input import first_text, named, tool_call
-from agent_record.readers.tool_output import base64_binary, follow, output_text
+from agent_record.readers.tool_output import base64_binary, follow, output_text, refuse
 
 _PATCH_HEADING = re.compile(r"^\[(.+)#\w+\]\r?$", re.M)
 _BLOCKED = re.compile(r'Tool "[^"]*" is blocked by')
@@ -40,18 +40,17 @@ def result_for(key: str, at: int, message: Message, transcript: Path) -> Result:
     if message.is_error:
         result.outcome, result.error = "failed", text or None
         if text.startswith("Tool call denied by user"):
-            result.outcome, result.code = "refused", "user-rejected"
+            refuse(result, "user-rejected")
         elif _BLOCKED.match(text):
-            result.outcome, result.code = "refused", "permission-rule"
+            refuse(result, "permission-rule")
     elif message.tool_name == "edit":
         result.target, result.diff = first_text(details.path), _diff(details, text)
     ran = details.wall_time_ms if message.duration_ms is None else message.duration_ms
     if isinstance(ran, int | float) and 0 <= ran < 2**40:
         result.ran_ms = round(ran)
     # pi puts a long output in the temporary folder, and omp in one named after the session.
-    if isinstance(details.meta, dict) and (
-        artifact := named(details.meta.get("truncation"), "artifactId")
-    ):
+    truncation = details.meta.get("truncation") if isinstance(details.meta, dict) else None
+    if artifact := named(truncation, "artifactId"):
         name = f"{artifact}.{message.tool_name}.log"
         if not follow(result, transcript.parent, transcript.name.partition(".jsonl")[0], name):
             follow(result, transcript.parent, name)  # a subagent shares its parent's
@@ -101,7 +100,8 @@ def subagents_named(key: str, at: int, details: object, call_id: str | None) -> 
         )
         name = job.id or job.job_id
         if name and job.type == "task" and (call_id or failed):
-            yield Spawn(f"{key}/{number}", at, None, name, call_id, job.agent, failed)
+            own = f"{key}/{number}"
+            yield Spawn(own, at, name=name, call=call_id, agent_type=job.agent, failed=failed)
 
 
 def _jobs(listed: object) -> list[BackgroundJob]:

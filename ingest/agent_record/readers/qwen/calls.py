@@ -11,6 +11,7 @@ from agent_record.readers.base import Reading
 from agent_record.readers.genai import FunctionCall, FunctionResponse
 from agent_record.readers.qwen.shapes import Display, Ending, Event
 from agent_record.readers.tool_input import first_text, named, tool_call
+from agent_record.readers.tool_output import refuse
 from agent_record.text.content import skill_hash
 
 _ASKED = ("accept", "reject", "modify")  # `auto_accept` is also "always", said at a prompt
@@ -85,11 +86,11 @@ def _judge(result: Result, ending: Ending, display: Display) -> None:
         result.error = first_text(result.error, result.output, display.terminate_reason)
     error = result.error or ""
     if "User did not allow" in error[:100]:
-        result.outcome, result.code = "refused", "user-rejected"
+        refuse(result, "user-rejected")
     elif ending.error_type == "execution_denied" or "denied by permission rules" in error[:200]:
-        result.outcome, result.code = "refused", "permission-rule"
+        refuse(result, "permission-rule")
     elif ending.error_type in ("invalid_tool_params", "tool_not_registered"):
-        result.outcome, result.code = "refused", "host"
+        refuse(result, "host")
 
 
 @lru_cache(maxsize=1)

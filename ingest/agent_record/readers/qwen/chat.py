@@ -19,6 +19,7 @@ from agent_record.readers.genai import Part, as_typed, text_of
 from agent_record.readers.places import subagent_metadata
 from agent_record.readers.qwen.calls import Calls, skill_body
 from agent_record.readers.qwen.shapes import Ending, Event, Line, Metadata, Payload, Usage
+from agent_record.readers.usage import set_tokens
 from agent_record.text.content import skill_hash, text_size
 from agent_record.times import to_ms
 
@@ -63,7 +64,7 @@ class QwenReader(Reader[Line]):
     def read(self, line: Line, out: Reading) -> None:
         kind, thread = line.type, out.thread
         if kind not in _TYPES:
-            out.unknown_types[kind or "(no type)"] += 1
+            out.unknown_types[kind] += 1
             return
         if line.timestamp is None:
             raise Unreadable("it has no time")
@@ -86,9 +87,8 @@ class QwenReader(Reader[Line]):
                 self._user(line, parts, key, at, out)
             for number, part in enumerate(parts):
                 if answer := part.function_response:
-                    self.calls.end(
-                        answer, line.tool_call_result or Ending(), f"{key}/{number}", at, out
-                    )
+                    ending = line.tool_call_result or Ending()
+                    self.calls.end(answer, ending, f"{key}/{number}", at, out)
         if len(thread.facts) > before:
             out.saw(at)
             if line.cwd != thread.project:
@@ -178,12 +178,8 @@ def _is_typed(line: Line) -> bool:
 def _with_usage(response: Response, usage: Usage) -> Response:
     """Whether the candidates' count holds the thoughts depends on the provider."""
     prompt, total = usage.prompt_token_count, usage.total_token_count
-    response.cache_read, response.output = (
-        usage.cached_content_token_count,
-        usage.candidates_token_count,
-    )
-    if prompt is not None:
-        response.input = max(prompt - (response.cache_read or 0), 0)
-        if total is not None and total > prompt:
-            response.output = total - prompt
-    return response
+    output = usage.candidates_token_count
+    if prompt is not None and total is not None and total > prompt:
+        output = total - prompt
+    cached = usage.cached_content_token_count
+    return set_tokens(response, prompt=prompt, cache_read=cached, output=output)

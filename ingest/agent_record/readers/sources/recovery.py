@@ -96,7 +96,8 @@ class Recovery:
         return bool(steps)
 
 
-def as_json(record: dict[str, Any]) -> str:
+def as_json(record: object) -> str:
+    """Without lone surrogates, which msgspec refuses."""
     return _SURROGATE.sub("\ufffd", json.dumps(record, ensure_ascii=False))
 
 

@@ -10,11 +10,13 @@ import msgspec
 from xxhash import xxh3_64_hexdigest, xxh3_128_hexdigest
 
 from agent_record.link.rows import Row, SessionRow, StepRow, TaskRow
+from agent_record.store.rows import ROW_TYPES
 from agent_record.times import to_ms
 
 Value = str | bool | int | float
 Attributes = dict[str, Value | None]  # None is left out
 RowT = TypeVar("RowT", bound=Row)
+_TABLES = {row_type: table for table, row_type in ROW_TYPES.items()}
 
 PROVIDERS = {
     "anthropic": "claude",
@@ -69,7 +71,7 @@ def spans(db: sqlite3.Connection) -> Iterator[Span]:
 
 
 def _rows(db: sqlite3.Connection, row_type: type[RowT], rest: str, *values: str) -> list[RowT]:
-    sql = f"select {', '.join(row_type.__struct_fields__)} from {row_type.table} {rest}"
+    sql = f"select {', '.join(row_type.__struct_fields__)} from {_TABLES[row_type]} {rest}"
     return [row_type(*row) for row in db.execute(sql, values)]
 
 
