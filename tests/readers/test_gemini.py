@@ -35,6 +35,8 @@ def test_a_json_file_is_followed_as_it_is_rewritten_rewound_and_converted(home):
     path.write_text(path.read_text()[:-20])
     assert "cut off" in ingest(record.db, [home]).problems[0].cause
     assert record.gaps() == []
+    path.write_bytes(bytes(100) + b"?\n")
+    assert "not a transcript" in ingest(record.db, [home]).problems[0].cause
     del session.lines[5:]
     session.lines[3]["content"] = "Added."
     session.prompt("Sort it.")

@@ -192,7 +192,7 @@ def test_the_watcher_follows_new_folders_and_outlives_faults(home, tmp_path, mon
     assert tables(db) == tables(ingest_home(home, tmp_path / "clean.db"))
 
 
-@pytest.mark.parametrize(("busy_files", "rest"), [(50, 10**9), (0, 0)])
+@pytest.mark.parametrize(("busy_files", "rest"), [(50, 1000), (0, 0)])
 def test_the_watcher_finds_a_change_that_gives_no_event(home, monkeypatch, busy_files, rest):
     def no_events(*_, stop_event, **__):
         while not stop_event.wait(0.02):

@@ -11,7 +11,7 @@ from agent_record.readers.base import Unreadable
 from agent_record.readers.sources.base import How, Request, Source, recognise
 from agent_record.readers.sources.database import open_database
 from agent_record.readers.sources.json_file import whole_json
-from agent_record.readers.sources.json_lines import open_source
+from agent_record.readers.sources.json_lines import emptied, open_source
 from agent_record.store.parts import Part, pack, unpack
 from agent_record.sync.changes import DEVICE_BITS, InDatabase, cause_of, stamp
 from agent_record.sync.discover import Problem
@@ -79,7 +79,7 @@ def _read(request: ReadRequest) -> ReadResult:
         result.stamp = inside.stamp if inside else stamp(path, status, result.format)
         if known is None:
             result.problem = source.problem
-            result.cursor = request.cursor and source.emptied(request.cursor)
+            result.cursor = emptied(request.cursor)
             result.marks = request.marks
             return result
         marks = msgspec.msgpack.decode(request.marks) if request.marks else {}

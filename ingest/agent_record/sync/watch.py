@@ -23,7 +23,7 @@ LONGEST_DELAY_MS = 500
 IDLE_CHECK_MS = 1000
 RETRY_SECONDS = 2
 BUSY_FILES = 50  # the latest to change, which are looked at on every idle tick
-REST_PER_LOOK = 200  # looking at all files takes one part in this many of the idle time
+REST_PER_LOOK = 200  # each kind of look takes at most one part in this many of the idle time
 
 
 def watch(
@@ -67,12 +67,17 @@ class _Poll:
     def __init__(self, paths: Sequence[Path]) -> None:
         self._paths = paths
         self._stamps: dict[str, str] = {}
+        self._next_glance = 0.0
         self._look_at_all()
 
     def has_changed(self) -> bool:
         if time.monotonic() > self._next_look:
             return self._look_at_all()
+        if time.monotonic() < self._next_glance:
+            return False
+        began = time.thread_time()
         busy = {path: _stamp(path) for path in self._busy}
+        self._next_glance = _after_rest(began)
         is_same = busy.items() <= self._stamps.items()
         self._stamps.update(busy)
         return not is_same
@@ -83,8 +88,12 @@ class _Poll:
         self._stamps = {path: _stamp(path, status) for path, status in files.items()}
         self._busy = nlargest(BUSY_FILES, files, key=lambda path: files[path].st_mtime)
         self._busy += filter(is_database, files)  # whose own time stands still while its WAL grows
-        self._next_look = time.monotonic() + (time.thread_time() - began) * REST_PER_LOOK
+        self._next_look = _after_rest(began)
         return self._stamps != before
+
+
+def _after_rest(began: float) -> float:
+    return time.monotonic() + (time.thread_time() - began) * REST_PER_LOOK
 
 
 def _stamp(path: str, status: os.stat_result | None = None) -> str:

@@ -50,9 +50,6 @@ class Source(Protocol):
     def read(self, request: Request) -> "Scan":
         """Feed the reader what is new since the cursor."""
 
-    def emptied(self, cursor: bytes) -> bytes | None:
-        """The cursor to keep when the file no longer has a format."""
-
 
 class Scan:
     """One pass of one reader. Damage is reported here, and all text is masked and capped."""

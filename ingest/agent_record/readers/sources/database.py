@@ -72,9 +72,6 @@ class Database:
         rows = reader_of(request.format).session_rows(self._confined(request.format), self.session)
         return RowScan(self.path, request).run(rows)
 
-    def emptied(self, cursor: bytes) -> None:
-        return None
-
     def _confined(self, known: Format) -> sqlite3.Connection:
         """A client may keep its login tokens in another table, so SQLite itself refuses those."""
         allowed = reader_of(known).tables | _CATALOGUE

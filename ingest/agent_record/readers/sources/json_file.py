@@ -53,6 +53,3 @@ class JsonFile:
     def read(self, request: Request) -> Scan:
         rows = reader_of(request.format).rows(self.path, self.document)
         return RowScan(self.path, request).run(rows)
-
-    def emptied(self, cursor: bytes) -> None:
-        return None

@@ -81,7 +81,7 @@ class JsonLines:
                         self.problem = self.problem or NOT_A_TRANSCRIPT
 
     def read(self, request: Request) -> Scan:
-        last = msgspec.msgpack.decode(request.cursor, type=Cursor) if request.cursor else None
+        last = _decoded(request.cursor)
         scan = LineScan(self, request)
         has_only_grown = last is not None and scan.still_begins_as(last)
         if last and has_only_grown and not request.from_start and scan.resume(last):
@@ -100,10 +100,18 @@ class JsonLines:
             scan.how = "reread"
         return scan
 
-    def emptied(self, cursor: bytes) -> bytes:
-        """The client may go on appending, so the reader's state is kept."""
-        last = msgspec.msgpack.decode(cursor, type=Cursor)
-        return msgspec.msgpack.encode(replace(last, digest=None))
+
+def emptied(cursor: bytes | None) -> bytes | None:
+    """For a file that no longer has a format. Its client may go on appending, so state is kept."""
+    last = _decoded(cursor)
+    return last and msgspec.msgpack.encode(replace(last, digest=None))
+
+
+def _decoded(cursor: bytes | None) -> Cursor | None:
+    try:
+        return msgspec.msgpack.decode(cursor, type=Cursor) if cursor else None
+    except msgspec.DecodeError:  # another source's: the file was one JSON object before
+        return None
 
 
 def _goes_on_from(thread: Thread, last: Cursor) -> bool:
