@@ -141,7 +141,7 @@
  *   May give more than the part asked for.
  * @property {(trace: Trace, words: string[]) => Promise<{holders?: string[][]}>} find
  * @property {(trace: Trace, format: "json" | "csv") => HTMLElement} download
- * @property {() => Promise<{revision?: number, sample?: number, note?: string}>} state
+ * @property {() => Promise<{revision?: number, sample?: number, percent_read?: number, note?: string}>} state
  */
 
 export {};

@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 from tests.api.scripts import new_home, record_of, start
 from tests.browser.servers import datasette
+from tests.support import rows
 
 
 def test_open_pages_follow_the_record_and_keep_the_readers_place(visit, tmp_path):
@@ -80,3 +81,16 @@ def test_long_text_is_fetched_only_for_a_selected_step(visit, live_base, record)
         page.get_by_role("button", name="Next failure").click()
     [detail] = details.value.json().values()
     assert detail["detail"].endswith("needle")
+
+
+def test_a_page_says_that_totals_are_partial_until_all_is_read(visit, tmp_path):
+    home = new_home()
+    start(home, "first").ask("Read everything.")
+    db = record_of(home, tmp_path / "record.db")
+    rows(db, "insert into _settings values ('percent_read', 40)")
+    with datasette(db) as origin:
+        page = visit(f"{origin}/record", db).open("overview")
+        expect(page.locator(".reading")).to_contain_text("40% of the transcripts are read")
+        record_of(home, db)
+        expect(page.locator(".reading")).to_be_hidden()
+        page.close()

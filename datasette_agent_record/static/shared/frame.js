@@ -12,6 +12,7 @@ export const source = await import(`../${document.body.dataset.source}/source.js
 export const main = el("main");
 const crumbs = el("nav.crumbs", { "aria-label": "Breadcrumbs" });
 const published = el("span");
+const reading = el("aside.reading", { "aria-label": "Progress" });
 const status = el("span.status", { role: "status" });
 
 /**
@@ -66,7 +67,8 @@ function footer() {
  */
 export async function runPage(load, draw) {
   place("Loading");
-  document.body.append(el("header.bar", null, crumbs, status, navigation(), searchForm()), main);
+  document.body.append(el("header.bar", null, crumbs, status, navigation(), searchForm()));
+  document.body.append(reading, main);
   if (!isLive) document.body.append(footer());
   let drawn = null;
   async function refresh() {
@@ -102,6 +104,7 @@ async function readState() {
   try {
     const state = await source.state();
     published.textContent = state.note ?? "";
+    showReading(state.percent_read);
     showStatus(state.sample ? "Sample data" : "");
     return state;
   } catch (error) {
@@ -109,6 +112,14 @@ async function readState() {
     else showStatus("No answer from the server");
     return null;
   }
+}
+
+/** @param {number} [percent] Of a history that is being read. */
+function showReading(percent) {
+  if (percent === undefined) return redraw(reading);
+  const text = `${percent}% of the transcripts are read, the newest first. Totals are partial.`;
+  const bar = el("progress", { max: 100, value: percent, "aria-label": "Transcripts read" });
+  if (reading.textContent !== text) redraw(reading, bar, text);
 }
 
 /** @param {string} text @param {string} [href] */
