@@ -58,7 +58,7 @@ def _until_one_dies(
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
     from multiprocessing import get_context
 
-    pool = ProcessPoolExecutor(workers, get_context(start_method()), become_worker)
+    pool = ProcessPoolExecutor(workers, get_context(start_method()), _become_worker)
     flight: deque[Future[list[ReadResult]]] = deque()
     try:
         while batches:
@@ -77,7 +77,7 @@ def start_method() -> str:
     return "fork" if sys.platform == "linux" and threading.active_count() == 1 else "spawn"
 
 
-def become_worker() -> None:
+def _become_worker() -> None:
     gc.disable()
     if sys.platform != "win32":
         os.nice(5)  # the one writer is the slowest stage, so it goes first

@@ -104,7 +104,7 @@ class JsonLines:
 def emptied(cursor: bytes | None) -> bytes | None:
     """For a file that no longer has a format. Its client may go on appending, so state is kept."""
     last = _decoded(cursor)
-    return last and msgspec.msgpack.encode(replace(last, digest=None))
+    return msgspec.msgpack.encode(replace(last, digest=None)) if last else None
 
 
 def _decoded(cursor: bytes | None) -> Cursor | None:
