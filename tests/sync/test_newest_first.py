@@ -7,16 +7,21 @@ import pytest
 from agent_record.sync import changes
 from agent_record.sync.run import ingest
 from tests.benchmarks.newer_clients import OpenCode
-from tests.support import ClaudeSession, ingest_home, rows, tables
+from tests.support import START, ClaudeSession, ingest_home, rows, tables
 
 PERCENT = "select value from _settings where name = 'percent_read'"
 
 
-def claude_history(home):
+def claude_history(home, is_copy=False):
     for day in (3, 1, 4, 5, 2):
-        session = ClaudeSession(home, str(day)).turn(f"Day {day}.")
-        os.utime(session.path, (day, day))
+        session = ClaudeSession(home, str(day), at=START + day * 86_400_000).turn(f"Day {day}.")
+        if not is_copy:
+            os.utime(session.path, (session.at / 1000, session.at / 1000))
     session.log_gate("commit")
+
+
+def copied_history(home):
+    claude_history(home, is_copy=True)
 
 
 def opencode_history(home):
@@ -28,7 +33,7 @@ def opencode_history(home):
         clock = session.clock
 
 
-@pytest.mark.parametrize("write", [claude_history, opencode_history])
+@pytest.mark.parametrize("write", [claude_history, copied_history, opencode_history])
 def test_the_newest_session_comes_first_and_the_next_ingest_reads_the_rest(
     write, home, tmp_path, monkeypatch
 ):

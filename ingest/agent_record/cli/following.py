@@ -25,7 +25,7 @@ def following(db: Path, paths: Sequence[Path]) -> Iterator[None]:
     stop, reader = threading.Event(), None
     if ingest_and_report(db, paths, newest_only=True).is_partial:
         # In a thread it would hold the GIL against every request.
-        command = [sys.executable, "-P", "-m", __name__, str(os.getpid()), db, *paths]
+        command = [sys.executable, "-P", "-m", __name__, *map(str, (os.getpid(), db, *paths))]
         reader = subprocess.Popen(command, start_new_session=True)
 
     def keep_watching() -> None:

@@ -1,9 +1,12 @@
 """Compares the files found with the record's sources. It opens only a database that has changed."""
 
 import os
+import re
 import sqlite3
 from bisect import bisect_left
 from collections.abc import Container, Iterable
+from contextlib import suppress
+from datetime import datetime
 from functools import lru_cache
 from itertools import accumulate
 from pathlib import Path
@@ -22,6 +25,9 @@ if TYPE_CHECKING:
 DEVICE_BITS = (1 << 63) - 1  # what SQLite can store
 FILE_BYTES = 32 * 1024  # what opening a file costs, in bytes read
 NEWEST_BYTES = 2 * 1024 * 1024
+COPY_SECONDS, MOST_ASKED, TAIL_BYTES = 600, 5000, 16 * 1024
+
+_TIMESTAMP = re.compile(rb'"timestamp": ?"([^"]+)"')
 
 
 class StoredSource(NamedTuple):
@@ -62,7 +68,7 @@ class Changes(NamedTuple):
         if sum(each.size + FILE_BYTES for each in self.to_read) < 4 * NEWEST_BYTES:
             return self
         # A hook log is always among the newest, and can outweigh many transcripts.
-        chosen = [each for each in self.to_read if not is_hook_log(each.path)]
+        chosen = _by_last_line([each for each in self.to_read if not is_hook_log(each.path)])
         costs = list(accumulate(each.size + FILE_BYTES for each in chosen))
         del chosen[bisect_left(costs, NEWEST_BYTES) + 1 :]
         left = sum(each.size for each in self.to_read) - sum(each.size for each in chosen)
@@ -192,6 +198,23 @@ def _newest_first(changed: Iterable[Changed]) -> list[Changed]:
         groups[-1].append(each)
     groups.sort(key=lambda group: -max([each.modified for each in group]))
     return [each for group in groups for each in group]
+
+
+def _by_last_line(changed: list[Changed]) -> list[Changed]:
+    """A history that was copied has the copy's times, so the newest files are asked for theirs."""
+    since = max((each.modified for each in changed), default=0) - COPY_SECONDS
+    copied = [each for each in changed if each.modified > since and each.size]
+    copied = [each for each in copied if each.path.endswith(".jsonl")]
+    times: dict[str, float] = {}
+    for each in copied[:MOST_ASKED]:
+        with suppress(OSError, ValueError, IndexError), open(each.path, "rb", 0) as file:
+            file.seek(max(0, each.size - TAIL_BYTES))
+            written = _TIMESTAMP.findall(file.read(TAIL_BYTES))[-1]
+            times[each.path] = datetime.fromisoformat(written.decode()).timestamp()
+    unknown = dict.fromkeys((each.path for each in copied), min(times.values(), default=since))
+    times = unknown | times
+    dated = (each._replace(modified=times.get(each.path, each.modified)) for each in changed)
+    return _newest_first(sorted(dated))
 
 
 def _is_deleted(path: bytes, device: int) -> bool:
