@@ -109,8 +109,9 @@ export function unapplied(query, applied, own = []) {
   const names = [...FILTERS, ...own].filter(
     (name) => name !== "tz" && query.get(name) && !applied.includes(name),
   );
-  const why = isLive ? "This report does not take" : "A static site cannot answer this by";
-  const text = `${why} ${new Intl.ListFormat("en", { type: "disjunction" }).format(names)}, so it is not narrowed by that.`;
+  const words = new Set(names.map((name) => (/since|until/.test(name) ? "date" : name)));
+  const why = isLive ? "This report cannot be answered by" : "A static site cannot answer this by";
+  const text = `${why} ${new Intl.ListFormat("en", { type: "disjunction" }).format(words)}, so it is not narrowed by that.`;
   return names.length && el("p.caution", { role: "alert" }, text);
 }
 

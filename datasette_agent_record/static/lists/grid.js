@@ -56,11 +56,7 @@ function cell(column, row) {
   if (value === null) return "–";
   if (typeof value === "number") return figure(column, value, row);
   if (ISO_TIME.test(value)) return format.time(value, "day");
-  return el(
-    "span.text",
-    { title: value },
-    /^(project|repository)$/.test(column) ? format.folderName(value) : value,
-  );
+  return el("span.text", { title: value }, column === "project" ? format.folderName(value) : value);
 }
 
 function figure(column, value, row) {
