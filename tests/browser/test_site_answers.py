@@ -83,7 +83,7 @@ def test_a_report_says_what_it_cut_and_what_it_did_not_apply(visit, static_base,
     site = visit(static_base, record)
     expect(site.open("slowest_steps").locator(".facts")).to_contain_text("The first 100 rows")
     expect(site.open("slowest_steps", limit=150).locator("tbody tr")).to_have_count(150)
-    expect(site.open("skills", since="2020").get_by_role("alert")).to_contain_text("by since")
+    expect(site.open("skills", since="2020").get_by_role("alert")).to_contain_text("by date")
     page = site.open("skills", session="zzz")
     expect(page.locator("main")).to_contain_text("No session or subagent on this site")
 
