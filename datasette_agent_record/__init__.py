@@ -146,13 +146,13 @@ def register_actions() -> list[object]:
 @hookimpl(optionalhook=True)
 async def permission_resources_sql(datasette: Datasette, actor: Actor, action: str) -> object:
     withheld: list[tuple[str, str | None]] = []
+    is_download = action == "view-database-download"
     for record in records(datasette):
         if action == "view-query":
             queries = await access.withheld_queries(datasette, actor, record)
             withheld += [(record.name, name) for name in queries]
-        elif action == "view-database-download":
-            is_closed = await access.has_closed_table(datasette, actor, record)
-            withheld += [(record.name, None)] * is_closed
+        elif is_download and await access.has_closed_table(datasette, actor, record):
+            withheld.append((record.name, None))
     return compat.deny(withheld) if withheld else None
 
 

@@ -36,10 +36,9 @@ async def may_view(
 async def may_view_content(datasette: Datasette, actor: Actor, record: Record) -> bool:
     """By default only root may, and the browser that `agent-record serve` signed in."""
     who = actor or {}
-    is_owner = (
-        who.get("id") == "root" or who.get("agent_record_owner") is True
-    ) and "_r" not in who
-    return await granted(datasette, actor, VIEW_CONTENT, record.name, default=is_owner)
+    is_owner = who.get("id") == "root" or who.get("agent_record_owner") is True
+    default = is_owner and "_r" not in who  # which marks a token with restrictions
+    return await granted(datasette, actor, VIEW_CONTENT, record.name, default=default)
 
 
 async def shows_closed_table(

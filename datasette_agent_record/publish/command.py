@@ -12,7 +12,7 @@ from agent_record.share.options import Sharing, content_option, sharing_options
 from agent_record.text.terminal import printable, show_error
 
 
-class _Refusing(click.Command):
+class _ShowingErrors(click.Command):
     def invoke(self, ctx: click.Context) -> None:
         try:
             super().invoke(ctx)
@@ -21,7 +21,7 @@ class _Refusing(click.Command):
             ctx.exit(1)
 
 
-@click.command("static", cls=_Refusing)
+@click.command("static", cls=_ShowingErrors)
 @click.argument("record", type=click.Path(path_type=Path, readable=False))
 @click.option(
     "-o",
@@ -46,8 +46,12 @@ def _publish(record: Path, output: Path, sharing: Sharing) -> list[str]:
     from agent_record.share.snapshot import take_snapshot
     from agent_record.text.figures import counted
     from datasette_agent_record.publish.folder import put_site
-    from datasette_agent_record.publish.hosts import exceeded_limits
-    from datasette_agent_record.publish.site import OPTIONAL, build_site, published_sessions
+    from datasette_agent_record.publish.site import (
+        OPTIONAL,
+        build_site,
+        exceeded_limits,
+        published_sessions,
+    )
 
     earlier = published_sessions(output)
     with take_snapshot(record, sharing, earlier=earlier) as db:

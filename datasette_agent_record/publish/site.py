@@ -3,7 +3,7 @@
 import gzip
 import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 import msgspec
@@ -14,6 +14,12 @@ from agent_record.share.options import Sharing
 
 # The site works without these, so where the folder has its own they are left to it.
 OPTIONAL = frozenset({"index.html", "404.html", ".nojekyll"})
+
+# The limits of the free file hosts, as their documentation gives them.
+GITHUB_BYTES = 10**9
+GITHUB_FILE_BYTES = 100 * 2**20
+CLOUDFLARE_FILES = 20_000
+CLOUDFLARE_FILE_BYTES = 25 * 2**20
 
 
 def build_site(db: sqlite3.Connection, database: str, sharing: Sharing) -> dict[str, bytes]:
@@ -55,3 +61,13 @@ def _shells(database: str, site: Site) -> Iterator[tuple[str, bytes]]:
             is_index=path.endswith("index.html"),
         )
         yield path, html.encode()
+
+
+def exceeded_limits(sizes: Collection[int]) -> list[str]:
+    limits = {
+        "GitHub Pages' limit of 1 GB a site": sum(sizes) > GITHUB_BYTES,
+        "GitHub's limit of 100 MiB a file": max(sizes) > GITHUB_FILE_BYTES,
+        "Cloudflare Pages' limit of 20,000 files": len(sizes) > CLOUDFLARE_FILES,
+        "Cloudflare Pages' limit of 25 MiB a file": max(sizes) > CLOUDFLARE_FILE_BYTES,
+    }
+    return [limit for limit, is_exceeded in limits.items() if is_exceeded]

@@ -48,10 +48,13 @@ class Item(NamedTuple):
     entry: Entry
     data: bytes
 
+    @property
+    def is_packed(self) -> bool:
+        return self.entry.kind is Kind.INPUT and bool(self.data)
+
     def value(self) -> Any:
         """A call's arguments, or text."""
-        is_packed = self.entry.kind is Kind.INPUT and self.data
-        return msgspec.msgpack.decode(self.data) if is_packed else self.data.decode()
+        return msgspec.msgpack.decode(self.data) if self.is_packed else self.data.decode()
 
 
 class Chunk(NamedTuple):

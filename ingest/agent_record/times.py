@@ -19,6 +19,10 @@ def to_ms(moment: datetime) -> int:
     return ms
 
 
+def from_iso(text: str) -> int:
+    return to_ms(datetime.fromisoformat(text))
+
+
 def to_iso(ms: int) -> str:
     """As 2026-10-11T10:55:10.791Z."""
     return f"{_minute(ms // 60_000)}{_SECONDS[ms // 1000 % 60]}{_MILLISECONDS[ms % 1000]}"

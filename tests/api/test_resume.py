@@ -2,7 +2,7 @@ import shlex
 
 import pytest
 
-from agent_record.api.pages.resume import resume_command
+from agent_record.api.pages.session import resume_command
 from tests.support import RECORDINGS
 
 

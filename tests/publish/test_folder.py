@@ -7,7 +7,7 @@ import pytest
 
 from agent_record.errors import UserError
 from datasette_agent_record.publish.folder import MANIFEST, put_site
-from datasette_agent_record.publish.hosts import exceeded_limits
+from datasette_agent_record.publish.site import exceeded_limits
 from tests.publish.command import files_in
 
 OLD = {"r/data/old": b"old", "r/gone/index.html": b"gone", "index.html": b"1", "r/site": b"old"}

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from agent_record.store.parts import zstd
+from agent_record.compression import zstd
 from agent_record.sync.discover import discover
 from tests.support import RECORDED, ClaudeSession, copy_home, ingest_home, rows, run, tables
 

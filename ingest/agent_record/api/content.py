@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
@@ -16,6 +17,7 @@ from agent_record.store.files import path_of, setting
 from agent_record.store.parts import Provenance
 from agent_record.text.arguments import readable
 from agent_record.text.content import FILE_HEADER
+from agent_record.text.paths import NO_FILE
 from agent_record.times import to_iso
 
 ALL = frozenset(Kind)
@@ -219,8 +221,8 @@ def why_absent(db: sqlite3.Connection, holder: Holder) -> str:
 def files_of(diff: str) -> list[FileDiff]:
     """A diff file by file. A deleted file goes by its old path, and any other by its new."""
     headers = list(FILE_HEADER.finditer(diff))
-    ends = [header.start() for header in headers[1:]] + [len(diff)] * bool(headers)
+    ends = [header.start() for header in headers[1:]]
     return [
-        FileDiff(header[1 if header[2] == "/dev/null" else 2], diff[header.start() : end])
-        for header, end in zip(headers, ends, strict=True)
+        FileDiff(header[1] if header[2] == NO_FILE else header[2], diff[header.start() : end])
+        for header, end in zip_longest(headers, ends)
     ]

@@ -5,7 +5,6 @@ import re
 import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Collection
-from datetime import datetime
 from operator import attrgetter
 from typing import Literal, NamedTuple
 
@@ -13,7 +12,7 @@ from agent_record.api.content import DIFFS, StepContent, files_of, task_content
 from agent_record.api.git import Commit
 from agent_record.content import Kind
 from agent_record.text.masking import mask
-from agent_record.times import to_iso, to_ms
+from agent_record.times import from_iso, to_iso
 
 MINUTE, HOUR, DAY = 60_000, 3_600_000, 86_400_000
 CLOCK_ERROR = 2 * MINUTE
@@ -38,7 +37,7 @@ class Evidence(NamedTuple):
     detail: str
 
 
-class Change(NamedTuple):
+class Edit(NamedTuple):
     session: str
     task: str
     step: str
@@ -89,9 +88,8 @@ def _by_message(db: sqlite3.Connection, commit: Commit) -> list[Evidence]:
     for session, task, step, at, ended, command in rows:
         away = min(_distance(at, ended, moment) for moment in (commit.authored, commit.committed))
         if subject and away <= reach and subject in _unquoted(command or ""):
-            found.append(
-                (away, Evidence(session, task, "message", step, "Its command holds the subject."))
-            )
+            evidence = Evidence(session, task, "message", step, "Its command holds the subject.")
+            found.append((away, evidence))
     return [evidence for _, evidence in sorted(found)[:1]]
 
 
@@ -100,13 +98,12 @@ def _unquoted(text: str) -> str:
 
 
 def _distance(at: str, ended: str, moment: int) -> int:
-    began, finished = (to_ms(datetime.fromisoformat(each)) for each in (at, ended))
-    return max(began - moment, moment - finished, 0)
+    return max(from_iso(at) - moment, moment - from_iso(ended), 0)
 
 
 def changes_to(
     db: sqlite3.Connection, paths: Collection[str], since: int, until: int
-) -> list[Change]:
+) -> list[Edit]:
     """Latest first. A session may have run below the top of the checkout, or above it."""
     by_name = defaultdict(list)
     for path in paths:
@@ -122,14 +119,14 @@ def changes_to(
         " where path in (select value from json_each(?)) and at between ? and ? order by at desc",
         [json.dumps(list(meant)), to_iso(max(since, 0)), to_iso(until)],
     )
-    return [Change._make((*row, meant[row[-1]])) for row in rows]
+    return [Edit._make((*row, meant[row[-1]])) for row in rows]
 
 
 def _end_alike(one: str, other: str) -> bool:
     return f"/{one}".endswith(f"/{other}") or f"/{other}".endswith(f"/{one}")
 
 
-def _shell_writes(db: sqlite3.Connection, commit: Commit) -> list[Change]:
+def _shell_writes(db: sqlite3.Connection, commit: Commit) -> list[Edit]:
     """Commands that name one of its files and hold a here-document, in the hours before."""
     rows = db.execute(
         "select session, task, id, steps.at, detail"
@@ -140,7 +137,9 @@ def _shell_writes(db: sqlite3.Connection, commit: Commit) -> list[Change]:
     )
     names = set(map(_name, commit.diffs))
     return [
-        Change._make((*row[:4], "", "")) for row in rows if any(name in row[4] for name in names)
+        Edit(session, task, step, at, held="", path="")
+        for session, task, step, at, command in rows
+        if any(name in command for name in names)
     ]
 
 
@@ -151,16 +150,16 @@ def _lines(diff: str, marks: str) -> set[str]:
 
 
 def by_lines(
-    db: sqlite3.Connection, changes: list[Change], diff: str, least_kept: float = LEAST_KEPT
-) -> tuple[list[Evidence], list[Change]]:
+    db: sqlite3.Connection, changes: list[Edit], diff: str, least_kept: float = LEAST_KEPT
+) -> tuple[list[Evidence], list[Edit]]:
     """The tasks whose edits made a diff's lines, and the changes whose own diffs were not kept."""
-    mark, other = "+-" if _lines(diff, "+") else "-+"
+    mark, other = ("+", "-") if _lines(diff, "+") else ("-", "+")
     changed = _lines(diff, mark)
     # A line that is moved, or copied from nearby, was written for some earlier commit.
     wanted = changed - _lines(diff, f" {other}") or changed
-    by_task: dict[TaskId, list[Change]] = {}
+    by_task: dict[TaskId, list[Edit]] = {}
     for change in changes:
-        by_task.setdefault(change[:2], []).append(change)
+        by_task.setdefault((change.session, change.task), []).append(change)
     left, unseen = set(wanted), []
     made: dict[TaskId, Counter[str]] = defaultdict(Counter)
     for task, its_changes in list(by_task.items())[:MOST_TASKS]:
@@ -187,7 +186,7 @@ def by_lines(
     ], unseen
 
 
-def _diff_of(change: Change, content: StepContent | None) -> str | None:
+def _diff_of(change: Edit, content: StepContent | None) -> str | None:
     """Of the one file. All that a command holds is taken as added."""
     if content and content.diff:
         files = files_of(content.diff)
@@ -204,7 +203,7 @@ def _share(count: int, of: int) -> str:
     return "Its edit made this line." if of == 1 else f"Its edits made {count:,} of {of:,} lines."
 
 
-def _by_path(changes: list[Change], commit: Commit) -> list[Evidence]:
+def _by_path(changes: list[Edit], commit: Commit) -> list[Evidence]:
     """With no diff to compare: the session that had just edited most of the commit's files."""
     since, until = to_iso(max(commit.authored - HOUR, 0)), to_iso(commit.authored + 1000)
     recent = [change for change in changes if since <= change.at <= until]
@@ -213,4 +212,4 @@ def _by_path(changes: list[Change], commit: Commit) -> list[Evidence]:
     if count * 2 <= len(commit.diffs):
         return []
     detail = f"Its session edited {count} of {len(commit.diffs)} files in the hour before."
-    return [Evidence(*own[0][:2], "path", own[0].step, detail)]
+    return [Evidence(own[0].session, own[0].task, "path", own[0].step, detail)]

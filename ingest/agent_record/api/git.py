@@ -11,6 +11,7 @@ from typing import NamedTuple
 from agent_record.errors import UserError
 from agent_record.text.figures import counted
 from agent_record.text.git_output import remote_name
+from agent_record.text.paths import NO_FILE
 
 # A repository's own settings can name programs for these to run.
 _SAFELY = (
@@ -71,7 +72,7 @@ class Repository:
         patch = self._run(*log, "--format=", *_PLAIN_PATCH.split(), "--") or ""
         parts = _FILE.split(patch)[1:]
         diffs = {
-            old if new == "/dev/null" else new: hunks
+            old if new == NO_FILE else new: hunks
             for old, new, hunks in zip(parts[::3], parts[1::3], parts[2::3], strict=True)
         }
         return Commit(found.strip(), int(authored) * 1000, int(committed) * 1000, subject, diffs)
@@ -81,9 +82,9 @@ class Repository:
         the working copy."""
         held = _lines(self._run("cat-file", "blob", f"HEAD:{path}") or "")
         file = self.top and self.top / path
-        now = (
-            _lines(file.read_bytes().decode(errors="replace")) if file and file.is_file() else held
-        )
+        now = held
+        if file and file.is_file():
+            now = _lines(file.read_bytes().decode(errors="replace"))
         if not 0 < number <= len(now):
             cause = f"{path} has no line {number}."
             raise UserError("no_such_line", cause, f"It has {counted(len(now), 'line')}.")

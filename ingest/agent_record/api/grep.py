@@ -42,22 +42,19 @@ def grep(db: sqlite3.Connection, text: str, chosen: Filter) -> Generator[Match |
     waiting: list[tuple[int, int, str, Match]] = []
     seen: set[str] = set()
     with reading_content(db) as store:
-        chunks = (
-            store.db.execute("select id, thread, last from chunks order by last desc")
-            if store
-            else ()
-        )
+        if store is None:
+            return
+        chunks = store.db.execute("select id, thread, last from chunks order by last desc")
         for number, thread, last in chunks:
             # Chunks overlap in time, so a match waits until no chunk can hold a later one.
             while waiting and -waiting[0][0] > last:
                 yield from _once(heapq.heappop(waiting)[-1], seen)
-            if store and (tasks is None or thread in tasks):
+            if tasks is None or thread in tasks:
                 for item in _items_holding(store, number, text):
                     match = owners(thread).match(item, pattern)
                     if match and (tasks is None or match.task in tasks[thread]):
-                        heapq.heappush(
-                            waiting, (-item.entry.at, -item.entry.kind, match.step, match)
-                        )
+                        entry = item.entry
+                        heapq.heappush(waiting, (-entry.at, -entry.kind, match.step, match))
                 yield None
     while waiting:
         yield from _once(heapq.heappop(waiting)[-1], seen)
@@ -126,4 +123,5 @@ class _Owners:
 
 def _excerpt(text: str, found: re.Match[str]) -> str:
     start, end = max(found.start() - CONTEXT, 0), found.end() + CONTEXT
-    return "…" * (start > 0) + " ".join(text[start:end].split()) + "…" * (end < len(text))
+    before, after = "…" if start else "", "…" if end < len(text) else ""
+    return before + " ".join(text[start:end].split()) + after

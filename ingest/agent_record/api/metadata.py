@@ -45,7 +45,7 @@ def canned_queries_metadata(queries: Mapping[str, Query]) -> dict[str, dict[str,
     return {
         name: {
             "title": query.title,
-            "description": query.description + _LIMIT_NOTE * ("limit" in query.parameters),
+            "description": query.description + (_LIMIT_NOTE if "limit" in query.parameters else ""),
             "hide_sql": True,
             "params": list(query.parameters),
             "sql": query.sql,

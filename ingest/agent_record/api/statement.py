@@ -16,6 +16,7 @@ _DESCRIBING = (
     *("table_info", "table_xinfo", "table_list", "index_list", "index_info", "foreign_key_list"),
     "data_version",  # which full-text search asks for
 )
+_UNSAFE_FUNCTIONS = ("load_extension", "fts3_tokenizer")
 _TABLES = "select name, sql from sqlite_master"
 
 
@@ -37,7 +38,7 @@ def run_statement(
             raise UserError("bad_sql", "There is no statement that gives rows.", "Give a SELECT.")
         rows = [tuple(map(_cell, row)) for _, row in zip(range(most + 1), cursor, strict=False)]
     except sqlite3.Error as error:
-        raise _refusal(error, seconds) from None
+        raise _user_error(error, seconds) from None
     finally:
         timer.cancel()
     return _distinct(columns_of(cursor)), rows[:most], len(rows) > most
@@ -46,9 +47,7 @@ def run_statement(
 def _authorize(action: int, first: str | None, second: str | None, *_where: str | None) -> int:
     is_allowed = (
         action in _READING
-        or (
-            action == sqlite3.SQLITE_FUNCTION and second not in ("load_extension", "fts3_tokenizer")
-        )
+        or (action == sqlite3.SQLITE_FUNCTION and second not in _UNSAFE_FUNCTIONS)
         or (action == sqlite3.SQLITE_PRAGMA and (first or "").lower() in _DESCRIBING)
         # SQLite asks this when it opens a virtual table. query_only stops a real update.
         or (action == sqlite3.SQLITE_UPDATE and first == "sqlite_master")
@@ -56,7 +55,7 @@ def _authorize(action: int, first: str | None, second: str | None, *_where: str 
     return sqlite3.SQLITE_OK if is_allowed else sqlite3.SQLITE_DENY
 
 
-def _refusal(error: sqlite3.Error, seconds: float) -> UserError:
+def _user_error(error: sqlite3.Error, seconds: float) -> UserError:
     code = getattr(error, "sqlite_errorname", "")
     if code == "SQLITE_INTERRUPT":
         fix = "Narrow it to a session or a time, or raise --seconds."

@@ -27,9 +27,8 @@ def zone_named(name: str) -> tzinfo:
     from zoneinfo import ZoneInfo
 
     try:
-        return (re.fullmatch(_OFFSET, name) and time.fromisoformat(f"00{name}").tzinfo) or ZoneInfo(
-            name
-        )
+        fixed = time.fromisoformat(f"00{name}").tzinfo if re.fullmatch(_OFFSET, name) else None
+        return fixed or ZoneInfo(name)
     except (KeyError, ValueError, OSError):
         raise bad_parameter("tz", name, "a time zone, such as Europe/Berlin or +02:00") from None
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from agent_record.api.evidence import (
-    Change,
+    Edit,
     Evidence,
     behind_commit,
     by_hash,
@@ -56,13 +56,11 @@ def why(db: sqlite3.Connection, asked: str, folder: Path) -> tuple[str, list[Rea
     meant, found = _evidence(db, bindable(asked), folder)
     reasons: dict[tuple[str, str], Reason] = {}
     # A task's edit says more than its commit does.
-    edits = {each[:2]: each.step for each in reversed(found) if each.kind == "lines"}
+    edits = {(it.session, it.task): it.step for it in reversed(found) if it.kind == "lines"}
     for each in found:
-        if each[:2] not in reasons:
-            task = db.execute(_TASK, each[:2]).fetchone()
-            reasons[each[:2]] = Reason(
-                *each[:3], each.detail, edits.get(each[:2], each.step), *task
-            )
+        if (task := (each.session, each.task)) not in reasons:
+            step, about = edits.get(task, each.step), db.execute(_TASK, task).fetchone()
+            reasons[task] = Reason(*task, each.kind, each.detail, step, *about)
     return meant, list(reasons.values())
 
 
@@ -134,14 +132,14 @@ def _behind_file(
         if change.held == path or change.held not in repository.files
     ]
     return [
-        Evidence(*change[:2], "path", change.step, "It edited the file.")
+        Evidence(change.session, change.task, "path", change.step, "It edited the file.")
         for change in _in_repository(db, repository, repository.top or folder, changes)
     ]
 
 
 def _in_repository(
-    db: sqlite3.Connection, repository: Repository, top: Path | None, changes: list[Change]
-) -> list[Change]:
+    db: sqlite3.Connection, repository: Repository, top: Path | None, changes: list[Edit]
+) -> list[Edit]:
     """Other repositories have files of the same name. A session may have run in any checkout of
     this one, so it is known by its remote or its folder, or by the files that it changed."""
     name_of = dict(db.execute("select id, repository from sessions where id = root"))
@@ -157,6 +155,7 @@ def _in_repository(
         shared = sum(path in repository.files for (path,) in changed)
         is_named = plain_path(name or "").rpartition("/")[2] in own_names
         is_alike = 0 < len(changed) <= shared * 2
-        likeness[name] = 2 if is_named or (is_alike and shared >= SURE_OF_FILES) else is_alike
+        is_sure = is_named or (is_alike and shared >= SURE_OF_FILES)
+        likeness[name] = 2 if is_sure else 1 if is_alike else 0
     best = max([1, *likeness.values()])
     return [change for change in changes if likeness[name_of[change.session]] == best]

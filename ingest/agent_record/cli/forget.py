@@ -1,6 +1,5 @@
 import sqlite3
 from contextlib import closing
-from datetime import datetime
 from pathlib import Path
 
 import click
@@ -14,7 +13,7 @@ from agent_record.store.files import backups, writing
 from agent_record.sync.upgrade import open_record
 from agent_record.text.figures import counted
 from agent_record.text.terminal import printable, tell
-from agent_record.times import to_ms
+from agent_record.times import from_iso
 
 
 @click.command("forget")
@@ -47,9 +46,7 @@ def _forget_content(db: Path, before: str | None, yes: bool) -> str | None:
     if not yes:
         click.confirm("Drop it?", abort=True)
     with writing(db, tell) as record:
-        dropped, problem = forget_content(
-            record, to_ms(datetime.fromisoformat(moment)) if moment else None
-        )
+        dropped, problem = forget_content(record, from_iso(moment) if moment else None)
     click.echo(f"Dropped {counted(dropped, 'item')}. Later ingests will not bring them back.")
     return problem
 

@@ -36,7 +36,8 @@ def _gaps(report: Report) -> list[str]:
         for gap in report.gaps
         if gap.changes_figures
     ]
-    lines[:0] = ["", "What the transcripts lack, which changes some figures:"] if lines else []
+    if lines:
+        lines = ["", "What the transcripts lack, which changes some figures:", *lines]
     if minor := [f"{gap.total:,} {gap.kind}" for gap in report.gaps if not gap.changes_figures]:
         lines += ["", f"Gaps that change no figure: {', '.join(minor)}."]
     if common := report.unknown_types.most_common(LISTED_PROBLEMS):
@@ -76,8 +77,10 @@ def _read(report: Report) -> str:
     gone = gone if report.files_deleted else ""
     if not report.files_found:
         places = report.places
-        more = f" or {len(places) - 3} other places, which --format json lists" * (len(places) > 4)
-        return f"Found no transcript in {', '.join(places[:3] if more else places)}{more}.{gone}"
+        listed = ", ".join(places if len(places) <= 4 else places[:3])
+        if len(places) > 4:
+            listed += f" or {len(places) - 3} other places, which --format json lists"
+        return f"Found no transcript in {listed}.{gone}"
     if not report.files_read and report.problems:
         return f"Read nothing new from {counted(report.files_found, 'file')}.{gone}"
     if not report.files_read:

@@ -56,14 +56,14 @@ def command(
         format_version(db)  # refuses a file that is not a record
         share = _share(folder, projects, text, host) if folder else None
         planned = plan.installing(db, share, schedules=not no_schedule)
-    for refusal in planned.refusals:
-        show_error(refusal)
+    for error in planned.errors:
+        show_error(error)
     if planned.changes:
         lines = "".join(f"\n  {change.description}" for change in planned.changes)
         click.echo(printable(f"Setup will:{lines}"))
         if not yes:
             click.confirm("Go ahead?", abort=True)
-    elif not planned.refusals:
+    elif not planned.errors:
         click.echo("There is nothing to remove." if remove else "All is set up already.")
     failures = planned.carry_out()
     for failure in failures:
@@ -75,7 +75,7 @@ def command(
         planned.notes.append("`agent-record doctor` checks that history is being saved.")
     if planned.notes:
         click.echo(printable("\n" + "\n".join(planned.notes)))
-    if planned.refusals or failures:
+    if planned.errors or failures:
         sys.exit(1)
 
 

@@ -38,16 +38,18 @@ _SPECIAL = re.compile(r"(`[^`\n]+`)|[\\`<\[|]")
 
 def task_markdown(story: Story, most_bytes: int | None) -> str:
     """Text is shortened first; only then are lines left out."""
+    if most_bytes is None:
+        return _written(story, WHOLE)
     events = story.events
     for widths in _EVER_NARROWER:
-        text = _written(story, events, widths)
-        if most_bytes is None or len(text.encode()) <= most_bytes:
+        text = _written(story, widths)
+        if len(text.encode()) <= most_bytes:
             return text
     ranked = sorted(range(len(events)), key=lambda n: _importance(events, n), reverse=True)
     count = len(ranked)
-    while count and (size := len(text.encode())) > (most_bytes or 0):
-        count = min(count - 1, count * (most_bytes or 0) // size + 1)
-        text = _written(story, events, widths, set(ranked[:count]))
+    while count and (size := len(text.encode())) > most_bytes:
+        count = min(count - 1, count * most_bytes // size + 1)
+        text = _written(story, widths, set(ranked[:count]))
     return text
 
 
@@ -66,11 +68,9 @@ def _importance(events: list[tuple[int, Event]], number: int) -> tuple[object, .
     )
 
 
-def _written(
-    story: Story, events: list[tuple[int, Event]], widths: Widths, kept: set[int] | None = None
-) -> str:
+def _written(story: Story, widths: Widths, kept: set[int] | None = None) -> str:
     lines = [*_heading(story), *_findings(story, widths), ""]
-    left_out = 0
+    events, left_out = story.events, 0
     for number, (depth, event) in enumerate(events):
         if kept is not None and number not in kept:
             left_out += 1

@@ -32,13 +32,14 @@ def command(output: Path, sharing: Sharing, host: str | None, db: Path) -> None:
 
     made = write_snapshot(db, output, sharing, bindable(host) if host else None)
     file, metadata = shlex.quote(str(output)), shlex.quote(str(made.metadata))
-    beside = f"{output}-content and " * Path(f"{output}-content").exists() + str(made.metadata)
+    content = Path(f"{output}-content")
+    beside = f"{content} and {made.metadata}" if content.exists() else made.metadata
     summary = (
         f"Wrote {counted(made.sessions, 'session')}, {counted(made.tasks, 'task')} and"
         f" {counted(made.steps, 'step')} to {output} ({output.stat().st_size / 1e6:,.1f} MB),"
         f" with {beside}.\n"
         f"Anyone who has {'them' if sharing.content else 'the file'} can read {sharing.holds}.\n\n"
         f"Look:  datasette serve -i {file} -m {metadata}\n"
-        f"Merge: agent-record merge {file}{' --content' * sharing.content}"
+        f"Merge: agent-record merge {file}{' --content' if sharing.content else ''}"
     )
     click.echo(printable(summary))

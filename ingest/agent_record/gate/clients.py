@@ -5,7 +5,7 @@ import os
 from typing import Any, NamedTuple
 
 
-class Client(NamedTuple):
+class HookRules(NamedTuple):
     # By event, the answers that block it. `decision.denials` says what each word stands for.
     obeys: dict[str, str]
     validates: bool = False  # JSON that breaks its schema is dropped whole
@@ -15,7 +15,7 @@ def _on(events: str, answers: str) -> dict[str, str]:
     return dict.fromkeys(events.split(), answers)
 
 
-CLAUDE = Client(
+CLAUDE = HookRules(
     {
         "PreToolUse": "exit_2 block stop permission",
         "PermissionRequest": "behavior stop",
@@ -30,7 +30,7 @@ CLAUDE = Client(
     },
     validates=True,
 )
-CODEX = Client(
+CODEX = HookRules(
     {
         "PreToolUse": "exit_2_with_reason block permission",
         "PermissionRequest": "exit_2_with_reason behavior",
@@ -40,20 +40,20 @@ CODEX = Client(
     },
     validates=True,
 )
-GROK = Client(
+GROK = HookRules(
     {
         "PreToolUse": "exit_2 block deny permission",
         "UserPromptSubmit": "exit_2 block",
         **_on("Stop SubagentStop", "exit_2 block stop"),
     }
 )
-GEMINI = Client(
+GEMINI = HookRules(
     _on(
         "BeforeTool AfterTool BeforeAgent AfterAgent BeforeModel AfterModel",
         "exit_2 block deny stop",
     )
 )
-QWEN = Client(
+QWEN = HookRules(
     {
         "PreToolUse": "exit_2 block deny stop permission",
         "PermissionRequest": "behavior",
@@ -62,7 +62,7 @@ QWEN = Client(
         "PostToolUse": "stop",
     }
 )
-COPILOT = Client(
+COPILOT = HookRules(
     {
         "PreToolUse": "exit_2 failure permission bare_permission",
         "PermissionRequest": "exit_2 behavior bare_behavior",
@@ -71,8 +71,8 @@ COPILOT = Client(
 )
 
 
-class Event(NamedTuple):
-    client: Client
+class HookEvent(NamedTuple):
+    client: HookRules
     name: str  # as Claude Code spells it
     session: str
     agent: str | None
@@ -80,7 +80,7 @@ class Event(NamedTuple):
     obeys: list[str]
 
 
-def read_event(hook_input: bytes) -> Event | None:
+def read_event(hook_input: bytes) -> HookEvent | None:
     """None when the input names no session."""
     given = json.loads(hook_input.decode("utf-8-sig", "replace"))
     session = given.get("session_id") or given.get("sessionId")
@@ -95,10 +95,10 @@ def read_event(hook_input: bytes) -> Event | None:
     )
     obeys = [] if is_too_late else client.obeys.get(name, "").split()
     agent = given.get("agent_id") or given.get("agentId") or None
-    return Event(client, name, session, agent, given.get("cwd") or os.getcwd(), obeys)
+    return HookEvent(client, name, session, agent, given.get("cwd") or os.getcwd(), obeys)
 
 
-def _client(given: dict[str, Any]) -> Client:
+def _client(given: dict[str, Any]) -> HookRules:
     """By the input and not the environment, which one client inherits when another starts it."""
     if "hookEventName" in given or "workspaceRoot" in given:
         return GROK
@@ -111,7 +111,7 @@ def _client(given: dict[str, Any]) -> Client:
     return QWEN if "transcript_path" in given and "stop_reason" not in given else COPILOT
 
 
-def _unnamed(given: dict[str, Any], client: Client) -> str:
+def _unnamed(given: dict[str, Any], client: HookRules) -> str:
     """Copilot CLI's own form of input does not name its event."""
     if client is not COPILOT:
         return "PreToolUse"

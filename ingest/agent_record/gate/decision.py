@@ -3,7 +3,7 @@
 import json
 from typing import Any, Literal, NamedTuple
 
-from agent_record.gate.clients import CLAUDE, Event
+from agent_record.gate.clients import CLAUDE, HookEvent
 from agent_record.gate.hook import HookRun
 from agent_record.gate.settings import claude_entry
 
@@ -16,7 +16,7 @@ class Decision(NamedTuple):
     reason: str
 
 
-def decide(gate: str, event: Event, run: HookRun) -> Decision:
+def decide(gate: str, event: HookEvent, run: HookRun) -> Decision:
     answer = _answer(event, run.output)
     has_failed = answer is None or run.status not in (0, 2)
     answer = answer or {}
@@ -29,8 +29,9 @@ def decide(gate: str, event: Event, run: HookRun) -> Decision:
     obeyed = [reason for form, reason in given.items() if form in event.obeys]
     entry = claude_entry(gate, event) if event.client is CLAUDE else {}
     can_block = "exit_2" in event.obeys or "behavior" in event.obeys
-    if has_failed and can_block and entry.get("onFailure") == "block":
-        obeyed += [] if event.name in _SENT_BACK else ["hook_error"]
+    fails_closed = entry.get("onFailure") == "block" and event.name not in _SENT_BACK
+    if has_failed and can_block and fails_closed:
+        obeyed.append("hook_error")
     if obeyed and not (entry.get("async") or entry.get("asyncRewake")):
         said = (reason.strip() for reason in obeyed if isinstance(reason, str))
         return Decision("deny", next(filter(None, said), "blocked"))
@@ -62,7 +63,7 @@ def denials(answer: dict[str, Any], run: HookRun) -> dict[str, object]:
     return found
 
 
-def _answer(event: Event, output: bytes) -> dict[str, Any] | None:
+def _answer(event: HookEvent, output: bytes) -> dict[str, Any] | None:
     """Empty for plain text, and None for JSON that the client throws out."""
     text = output.decode("utf-8-sig", "replace")
     try:

@@ -4,7 +4,7 @@ import json
 import os
 import time
 
-from agent_record.gate.clients import CLAUDE, Event
+from agent_record.gate.clients import CLAUDE, HookEvent
 from agent_record.gate.decision import Decision
 from agent_record.gate.settings import claude_folder
 from agent_record.times import to_iso
@@ -12,7 +12,7 @@ from agent_record.times import to_iso
 _LONGEST_REASON = 500
 
 
-def append(gate: str, event: Event, decided: Decision) -> None:
+def append(gate: str, event: HookEvent, decided: Decision) -> None:
     reason = decided.reason
     if decided.decision == "deny":  # the hook's own words, which often quote the command
         from agent_record.text.masking import mask
@@ -37,7 +37,7 @@ def append(gate: str, event: Event, decided: Decision) -> None:
         log.write(f"{json.dumps(line, separators=(',', ':'))}\n".encode())
 
 
-def _folder(event: Event) -> str:
+def _folder(event: HookEvent) -> str:
     """One that ingest reads. Other clients set CLAUDE_PLUGIN_DATA too, to folders of their own,
     and an ingest on a schedule may not know that Claude Code's plugins were moved."""
     is_usual = event.client is CLAUDE and not os.environ.get("CLAUDE_CODE_PLUGIN_CACHE_DIR")

@@ -7,14 +7,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from agent_record.gate.clients import Event
+from agent_record.gate.clients import HookEvent
 
 
 def claude_folder() -> str:
     return os.path.expanduser(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude")
 
 
-def claude_entry(gate: str, event: Event) -> dict[str, Any]:
+def claude_entry(gate: str, event: HookEvent) -> dict[str, Any]:
     """The hook's own entry, or an empty one."""
     runs_gate = re.compile(rf"""\bgate\s+["']?{re.escape(gate)}["']?\s""").search
     for path in _files(event):
@@ -28,7 +28,7 @@ def claude_entry(gate: str, event: Event) -> dict[str, Any]:
     return {}
 
 
-def _files(event: Event) -> Iterator[str]:
+def _files(event: HookEvent) -> Iterator[str]:
     if plugin := os.environ.get("CLAUDE_PLUGIN_ROOT"):
         yield os.path.join(plugin, "hooks", "hooks.json")
     project = os.environ.get("CLAUDE_PROJECT_DIR") or event.cwd

@@ -143,6 +143,11 @@ class Agent:
         return next((each.text for each in said), None)
 
 
+def happened_by(event: Gate | Verdict) -> int:
+    """A log that has only whole seconds stamps an event up to a second early."""
+    return event.at + 999 if event.whole_second else event.at
+
+
 def _once_for_each_log(events: list[Gate | Verdict]) -> list[Gate | Verdict]:
     """A key ends in `/` and its log, where that is known. One that names none is of any log.
 

@@ -24,8 +24,8 @@ from agent_record.link.context import context_after
 _LINES = frozenset({Prompt, Response, Call, Result})
 
 
-class Claim(NamedTuple):
-    """A thread's claim to be the original. The least is the best."""
+class Candidate(NamedTuple):
+    """A thread that may be the original. The least is the best."""
 
     is_subagent: bool
     ancestors: int
@@ -59,15 +59,15 @@ class Owners:
                     claimed += (key, aliases[key]) if key in aliases else (key,)
             times = array("q", [f.at for f in thread.facts if type(f) in _LINES])
             held[thread.id], continues[thread.id] = (times, own, inherited), thread.continues
-        claims = sorted(
-            Claim(root_of(each) != each, _ancestors(each, continues), times, each)
+        candidates = sorted(
+            Candidate(root_of(each) != each, _ancestors(each, continues), times, each)
             for each, (times, _, _) in held.items()
         )
         for marked_as_copy in (True, False):
-            for claim in reversed(claims):
-                _, own, inherited = held[claim.thread]
+            for candidate in reversed(candidates):
+                _, own, inherited = held[candidate.thread]
                 claimed = inherited if marked_as_copy else own
-                self._owners.update(dict.fromkeys(claimed, claim.thread))
+                self._owners.update(dict.fromkeys(claimed, candidate.thread))
 
     def own_work(self, thread: Thread) -> Thread:
         """The thread, less the facts that belong to another."""

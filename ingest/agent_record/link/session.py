@@ -6,7 +6,7 @@ from itertools import chain, takewhile
 
 from agent_record.facts import Result, Say, Thread
 from agent_record.link import code, findings, gaps, steps, usage
-from agent_record.link.agents import Agent
+from agent_record.link.agents import Agent, happened_by
 from agent_record.link.approvals import RuleFor, find_approvals
 from agent_record.link.checkpoint import Checkpoint, NotApart, SessionTotals, advance
 from agent_record.link.content import content_rows
@@ -244,5 +244,5 @@ def _instants(agent: Agent, tasks: Tasks) -> Iterator[StepRow]:
         task = tasks.task_of(agent, fact.at, place)
         yield steps.instant_step(agent, task.id, order, fact)
     for number, event in enumerate(agent.hook_events if agent.thread.client else ()):
-        task = tasks.task_of(agent, event.at + (999 if event.whole_second else 0))
+        task = tasks.task_of(agent, happened_by(event))
         yield steps.hook_step(agent, task.id, number, event)

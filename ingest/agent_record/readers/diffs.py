@@ -10,7 +10,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from difflib import SequenceMatcher
 from typing import Any
 
-NO_FILE = "/dev/null"
+from agent_record.text.paths import NO_FILE
+
 UNNUMBERED = "@@ @@"
 CONTEXT_LINES = 3
 MAX_COMPARED_LINES = 1000  # matching is quadratic, so a longer change is shown as replaced whole

@@ -4,7 +4,6 @@ import re
 from collections import Counter, deque
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import datetime
 from pathlib import Path
 from typing import Any, Self
 
@@ -17,7 +16,7 @@ from agent_record.facts import Gate, Verdict
 from agent_record.readers.base import Reader, Reading, Unreadable, hashed_key
 from agent_record.readers.places import HOOK_LOG_NAME
 from agent_record.readers.sources.json_lines import open_source
-from agent_record.times import to_ms
+from agent_record.times import from_iso
 
 RECENT_EVENTS = 1000  # equal lines have one time, so they are seldom further apart than this
 
@@ -145,7 +144,7 @@ def _identify(line: LogLine) -> tuple[int, str] | None:
         return None
     _check(line)
     try:
-        at = to_ms(datetime.fromisoformat(line.ts))
+        at = from_iso(line.ts)
     except ValueError:
         raise Unreadable("its ts is not an ISO 8601 time") from None
     return at, xxh3_64_hexdigest(msgspec.json.encode(replace(line, v=1, ts=at)))

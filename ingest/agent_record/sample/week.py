@@ -6,7 +6,7 @@ from agent_record.sample.project import passes, query_log
 from agent_record.sample.transcript import SMALL, Home, Transcript
 
 
-class Request(NamedTuple):
+class Errand(NamedTuple):
     prompt: str
     file: str
     plan: str
@@ -31,57 +31,57 @@ CHECKS = {
 # Days ago, project, title, and the session's tasks.
 SESSIONS = (
     (9, "shop", "Discount codes", (
-        Request("Add single-use discount codes with an expiry date.", "shop/discounts.py",
+        Errand("Add single-use discount codes with an expiry date.", "shop/discounts.py",
             "A code needs a date and a flag, and redeeming must lock its row.",
             "Codes now expire, and each can be redeemed once.", edits=2, is_large=True),
-        Request("Reject a code that would make the total negative.", "shop/cart.py",
+        Errand("Reject a code that would make the total negative.", "shop/cart.py",
             "The total should stop at zero.", "A discount now stops at the cart's total.",
             "FAILED test_cart.py::test_free_order - assert 25 == 0", edits=2, after=1500),
     )),
     (8, "storefront", "Keyboard access in the cart", (
-        Request("Make the cart drawer usable with the keyboard alone.", "src/CartDrawer.tsx",
+        Errand("Make the cart drawer usable with the keyboard alone.", "src/CartDrawer.tsx",
             "A modal `dialog` handles the focus and Escape by itself.",
             "The drawer holds the focus and closes on Escape.", is_large=True),
-        Request("Announce quantity changes to screen readers.", "src/Quantity.tsx",
+        Errand("Announce quantity changes to screen readers.", "src/Quantity.tsx",
             "The count needs a live region.", "Each change is now announced in a live region."),
     )),
     (7, "deploy", "Nightly backups", (
-        Request("Back up the orders database nightly and keep 30 days.", "backups.tf",
+        Errand("Back up the orders database nightly and keep 30 days.", "backups.tf",
             "The database can take its own snapshots.", "Backups run at 03:00 UTC.",
             'Error: Unsupported argument "retention"', edits=2),
     )),
     (5, "shop", "Slow order history", (
-        Request("Order history takes four seconds to load. Speed it up.", "shop/orders.py",
+        Errand("Order history takes four seconds to load. Speed it up.", "shop/orders.py",
             "Each order's lines are fetched apart. They can come in one query.",
             "It made one query for each order. It now makes two in all.", is_large=True),
-        Request("Paginate the order history, 25 to a page.", "shop/views.py",
+        Errand("Paginate the order history, 25 to a page.", "shop/views.py",
             "The view can slice the query.", "The history now has pages.",
             "FAILED test_views.py::test_last_page - assert [] != []", edits=2, is_large=True),
-        Request("Document the new page parameter.", "docs/api.md",
+        Errand("Document the new page parameter.", "docs/api.md",
             "It belongs under `GET /orders`.", "The API page describes it.", after=2400),
     )),
     (4, "storefront", "Upgrade the router", (
-        Request("Upgrade the router to its next major version and fix what breaks.",
+        Errand("Upgrade the router to its next major version and fix what breaks.",
             "src/routes.tsx", "`Switch` has become `Routes`, and routes now take loaders.",
             "All 31 routes use the new loaders.",
             "TypeError: useHistory is not a function\nTests  31 failed | 53 passed (84)",
             edits=2, is_large=True),
     )),
     (3, "shop", "Flaky webhook test", (
-        Request("The webhook retry test fails one run in ten. Fix the cause.", "shop/retries.py",
+        Errand("The webhook retry test fails one run in ten. Fix the cause.", "shop/retries.py",
             "The retries really sleep, so a slow machine runs out of time.",
             "The test raced the real clock. Retries now take a clock.",
             "FAILED test_webhooks.py::test_retry - TimeoutError", edits=2),
     )),
     (3, "deploy", "Alert on failed payments", (
-        Request("Alert when more than 2% of payments fail in ten minutes.", "alerts.tf",
+        Errand("Alert when more than 2% of payments fail in ten minutes.", "alerts.tf",
             "This is a ratio of two counters.", "The alert goes to whoever is on call."),
     )),
     (2, "storefront", "Product image sizes", (
-        Request("Serve product images at the size that the screen needs.", "src/ProductImage.tsx",
+        Errand("Serve product images at the size that the screen needs.", "src/ProductImage.tsx",
             "The image host resizes on request, so `srcset` is enough.",
             "Images now come in four widths."),
-        Request("Lazy-load the images below the fold.", "src/ProductGrid.tsx",
+        Errand("Lazy-load the images below the fold.", "src/ProductGrid.tsx",
             "Four products fit in the first row.", "Only the first row loads at once.", after=700),
     )),
 )  # fmt: skip
@@ -94,7 +94,7 @@ def play_week(home: Home) -> None:
             _work(agent, request, project)
 
 
-def _work(agent: Transcript, request: Request, project: str) -> None:
+def _work(agent: Transcript, request: Errand, project: str) -> None:
     subject = request.file.rpartition("/")[2].partition(".")[0]
     agent.ask(request.prompt, after=request.after)
     _look_around(agent, request, subject)
@@ -120,7 +120,7 @@ def _work(agent: Transcript, request: Request, project: str) -> None:
     agent.say(request.reply)
 
 
-def _look_around(agent: Transcript, request: Request, subject: str) -> None:
+def _look_around(agent: Transcript, request: Errand, subject: str) -> None:
     if request.is_large:
         scout = agent.spawn("Explore", f"Map the code around {subject}", request.prompt, SMALL)
         scout.bash(f"git log --oneline -1 -- {request.file}", output=f"91c4e2a Add {subject}")

@@ -77,7 +77,8 @@ def words_of(line: str) -> list[str]:
     except ValueError:
         return []
     if is_ours(line):
-        return words[int(words[0] == "&") : words.index("--db") + 2]
+        start = 1 if words[0] == "&" else 0  # PowerShell's call operator
+        return words[start : words.index("--db") + 2]
     starts = [at for at, word in enumerate(words) if re.search(r"agent-record(\.exe)?$", word)]
     found = words[starts[0] :] if starts else []
     return [os.path.expanduser(os.path.expandvars(word)) for word in found]

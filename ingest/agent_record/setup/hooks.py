@@ -100,7 +100,7 @@ class JsonHook:
         if self._text() != before or not self._led_to(self._or_blank(original), before):
             self._replace(before, after)
         elif original is None:
-            changes.delete(self.path, folders=int(self.path.parent.name == "hooks"))
+            changes.delete(self.path, folders=1 if self.path.parent.name == "hooks" else 0)
         else:
             changes.write(self.path, original)
             self._backup.unlink()

@@ -18,13 +18,14 @@ from agent_record.share.options import HOLDS
 from agent_record.sync.discover import usual_places
 
 SKILL = Path(__file__).with_name("SKILL.md")
+_NO_CLIENT = "No client was found, so Claude Code is set up. Run setup again for others."
 _SIGNATURE = "`agent-record setup` wrote this file"
 
 
 class Plan:
     def __init__(self) -> None:
         self.changes: list[Change] = []
-        self.refusals: list[UserError] = []  # each leaves out one part, and the rest goes ahead
+        self.errors: list[UserError] = []  # each leaves out one part, and the rest goes ahead
         self.notes: list[str] = []
 
     def add(self, part: Callable[..., list[Change]], *arguments: Any) -> bool:
@@ -32,7 +33,7 @@ class Plan:
         try:
             planned = part(*arguments)
         except (UserError, OSError) as error:
-            self.refusals.append(as_user_error(error))
+            self.errors.append(as_user_error(error))
             return False
         self.changes += planned
         return bool(planned)
@@ -55,9 +56,7 @@ def installing(db: Path, share: Share | None, *, schedules: bool) -> Plan:
         raise UserError("bad_path", "A hook cannot name a path with a line break.", "Rename it.")
     if not (found := found_clients()):
         found = clients()[:1]
-        plan.notes.append(
-            "No client was found, so Claude Code is set up. Run setup again for others."
-        )
+        plan.notes.append(_NO_CLIENT)
     for client in found:
         if plan.add(client.hook.plan, words, f"{client.name}'s hook") and client.note:
             plan.notes.append(client.note)
@@ -71,7 +70,7 @@ def installing(db: Path, share: Share | None, *, schedules: bool) -> Plan:
         what = f"Keep a snapshot of {', '.join(share.projects)} in {share.snapshot}"
         what += f", with {HOLDS[share.text]}"
         plan.changes.append(Change(what, lambda: os.makedirs(share.folder, exist_ok=True)))
-    if not before or before[:3] != choices[:3]:
+    if not before or before._replace(ran=choices.ran, share_error=None) != choices:
         what = f"Note these choices in {state.path_of(db, Choices)}"
         plan.changes.append(Change(what, lambda: state.save(db, choices)))
     return plan

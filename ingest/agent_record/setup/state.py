@@ -20,7 +20,7 @@ class Choices(NamedTuple):
 
     is_scheduled: bool
     environment: dict[str, str]  # the variables that move transcripts, which a schedule lacks
-    share: dict[str, Any] | None  # a `sharing.Share`
+    share: dict[str, Any] | None  # a `unattended.Share`
     ran: float  # when it last ran unattended, or else was set up
     share_error: list[str] | None = None  # its cause and its fix
 

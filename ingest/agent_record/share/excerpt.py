@@ -5,7 +5,7 @@ from bisect import bisect
 from msgspec.structs import replace
 
 from agent_record.facts import AnyFact, Damage, Gate, Prompt, Response, Result, Say, Spawn, Verdict
-from agent_record.link.agents import LAST, Agent
+from agent_record.link.agents import LAST, Agent, happened_by
 from agent_record.link.context import context_after
 from agent_record.link.tasks import Task, Tasks
 from agent_record.link.usage import subtract_included
@@ -31,7 +31,7 @@ def keep_tasks(tasks: Tasks, below: list[Agent], chosen: set[str], ended: int) -
         if type(fact) is Result:
             position = calls.get(id(fact), position)
         elif type(fact) is Gate or type(fact) is Verdict:
-            position = fact.at + (999 if fact.whole_second else 0), LAST
+            position = happened_by(fact), LAST
         elif type(fact) is Spawn:
             if (named := fact.child or fact.name) in is_kept:
                 return is_kept[named]

@@ -32,7 +32,7 @@ class Sharing(NamedTuple):
     @property
     def holds(self) -> str:
         content = ", and every call's input, output and diff, with all that the agents said"
-        return HOLDS[self.text] + content * self.content
+        return HOLDS[self.text] + (content if self.content else "")
 
     @property
     def note(self) -> str:

@@ -163,9 +163,9 @@ def _is_snapshot(path: Path) -> bool:
     except UserError:
         return False
     with closing(files.open_unchanged(path)) as db:
-        return not _is_live(path) and files.setting(db, "snapshot") is not None
+        return not files.is_live(db) and files.setting(db, "snapshot") is not None
 
 
 def _is_live(path: Path) -> bool:
     with closing(files.open_unchanged(path)) as db:
-        return bool(db.execute("pragma journal_mode").fetchone()[0] == "wal")
+        return files.is_live(db)

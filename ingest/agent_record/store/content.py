@@ -90,11 +90,10 @@ class ContentStore:
     def chunks(self, thread: str | None = None) -> Iterator[tuple[int, Chunk]]:
         """Each is fetched when its turn comes, so that it may be rewritten meanwhile."""
         where = "" if thread is None else "where thread = :thread"
-        for number in self.db.execute(
-            f"select id from chunks {where}", {"thread": thread}
-        ).fetchall():
-            row = self.db.execute(f"select {_COLUMNS} from chunks where id = ?", number).fetchone()
-            yield number[0], Chunk._make(row)
+        numbers = self.db.execute(f"select id from chunks {where}", {"thread": thread}).fetchall()
+        for (number,) in numbers:
+            rows = self.db.execute(f"select {_COLUMNS} from chunks where id = ?", [number])
+            yield number, Chunk._make(rows.fetchone())
 
     def rewrite(self, change: Callable[[Item], Item | None], thread: str | None = None) -> int:
         """Change or drop items, and return how many. A damaged chunk cannot be seen, so goes."""

@@ -197,6 +197,11 @@ def _locked(path: Path, on_wait: Callable[[str], None] | None) -> Iterator[None]
         yield
 
 
+def is_live(db: sqlite3.Connection) -> bool:
+    """Whether we have written to it in place, which no snapshot has been."""
+    return bool(db.execute("pragma journal_mode").fetchone()[0] == "wal")
+
+
 def path_of(db: sqlite3.Connection) -> Path:
     return Path(db.execute("pragma database_list").fetchone()[2])
 

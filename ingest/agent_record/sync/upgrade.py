@@ -23,7 +23,7 @@ def current(path: Path, may_change: bool = True) -> Path:
         is_linked = (files.setting(db, "link") or link.VERSION) >= link.VERSION
         if version == files.FORMAT_VERSION and is_linked:
             return path
-        is_live = db.execute("pragma journal_mode").fetchone()[0] == "wal"
+        is_live = files.is_live(db)
     is_writable = os.access(path, os.W_OK) and files.has_writable_folder(path)
     if not (may_change and is_live and is_writable):
         path = temporary_copy(path)

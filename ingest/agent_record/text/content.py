@@ -14,6 +14,7 @@ from agent_record.text.arguments import each_text, mask_arguments, readable
 from agent_record.text.capping import CUT, LEFT_OUT, cap, mask_and_cap
 from agent_record.text.failures import ends_in_failure
 from agent_record.text.git_output import may_publish, note_published
+from agent_record.text.paths import NO_FILE
 from agent_record.text.secret_files import (
     cause_alone,
     is_secret_file,
@@ -156,7 +157,7 @@ class ContentPass:
 
 def _paths_in(diff: str | None) -> tuple[str, ...]:
     paths = (path for header in FILE_HEADER.findall(diff) for path in header) if diff else ()
-    return tuple(path for path in dict.fromkeys(paths) if path != "/dev/null")
+    return tuple(path for path in dict.fromkeys(paths) if path != NO_FILE)
 
 
 def _clean(text: str) -> str:
@@ -171,15 +172,14 @@ def _packed(arguments: Any) -> bytes:
 
 def masked_again(item: Item) -> Item:
     """Apply today's rules to what was stored under older ones."""
-    if item.entry.kind is Kind.INPUT and item.data:
+    if item.is_packed:
         return _holding(item, _packed(item.value()))
     return with_text(item, _clean)
 
 
 def with_text(item: Item, change: Callable[[str], str]) -> Item:
     changed = each_text(item.value(), change)
-    is_packed = item.entry.kind is Kind.INPUT and item.data
-    return _holding(item, _pack(changed) if is_packed else changed.encode())
+    return _holding(item, _pack(changed) if item.is_packed else changed.encode())
 
 
 def _holding(item: Item, data: bytes) -> Item:

@@ -4,6 +4,7 @@ import posixpath
 import re
 from functools import lru_cache
 
+NO_FILE = "/dev/null"  # in a diff, the other side of a file that is new or deleted
 _WORKTREE = re.compile(r"[/\\]\.(?:claude[/\\])?worktrees[/\\]")
 _ANY_WORKTREE = re.compile(r"(?:[/\\]\.(?:claude[/\\])?|[._-]+)worktrees[/\\]")
 _ABSOLUTE = re.compile(r"[/\\~]|\w+:")

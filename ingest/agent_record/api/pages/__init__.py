@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from agent_record.api import QUERIES, Given, resolve
-from agent_record.api.pages.contents import Holders, Story, TaskContents, contents, holders, story
+from agent_record.api.pages.contents import Found, Headings, TaskContents, contents, find, headings
 from agent_record.api.pages.details import Detail, step_details
 from agent_record.api.pages.overview import content_matches, overview_page
 from agent_record.api.pages.session import SessionPage, session_page
@@ -51,8 +51,8 @@ def _details(db: sqlite3.Connection, given: Given) -> dict[str, Detail]:
     return step_details(db, session, task, first(given, "only") or None)
 
 
-def _said(db: sqlite3.Connection, given: Given) -> Story:
-    return story(db, *_traced(db, given)[:2])
+def _said(db: sqlite3.Connection, given: Given) -> Headings:
+    return headings(db, *_traced(db, given)[:2])
 
 
 def _content(db: sqlite3.Connection, given: Given) -> TaskContents:
@@ -60,9 +60,9 @@ def _content(db: sqlite3.Connection, given: Given) -> TaskContents:
     return contents(db, session, task, first(given, "kind"), first(given, "only") or None)
 
 
-def _find(db: sqlite3.Connection, given: Given) -> Holders:
+def _find(db: sqlite3.Connection, given: Given) -> Found:
     session, task, _ = _traced(db, given)
-    return holders(db, session, task, first(given, "q").split())
+    return find(db, session, task, first(given, "q").split())
 
 
 def _traced(db: sqlite3.Connection, given: Given) -> tuple[str, str, str | None]:

@@ -5,7 +5,6 @@ import shlex
 import sqlite3
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
-from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
 
@@ -15,12 +14,13 @@ from agent_record.api.content import ALL, DIFFS, SAID, StepContent, files_of, ta
 from agent_record.content import Kind
 from agent_record.store.content import ContentStore
 from agent_record.text.markdown import Node, tree
+from agent_record.text.paths import NO_FILE
+from agent_record.times import from_iso
 
 HEAD_LENGTH = 240
 KINDS: dict[str, Collection[Kind]] = {"say": {Kind.SAY}, "thinking": {Kind.THINKING}, "diff": DIFFS}
 
 _CHANGES = "select step, path from changes where session = ? and task = ?"
-_NO_FILE = "/dev/null"
 _MARKUP = re.compile(r"\*\*|`+|^#+ ", re.M)
 
 
@@ -34,7 +34,7 @@ class Heading(Struct):
     head: str
 
 
-class Story(Struct):
+class Headings(Struct):
     said: list[Heading]
     absent: str | None
 
@@ -65,27 +65,27 @@ class TaskContents(Struct):
     absent: str | None
 
 
-class Holders(Struct):
+class Found(Struct):
     """For each word searched for, the ids of what holds it."""
 
     holders: list[list[str]]
 
 
-def story(
+def headings(
     db: sqlite3.Connection, session: str, task: str, opened: ContentStore | None = None
-) -> Story:
-    began = datetime.fromisoformat(_of_task(db, session, task, "at"))
-    content = task_content(db, session, task, SAID, opened=opened)
-    headings = [
-        Heading(
-            said.id, said.subagent, said.kind,
-            start=(datetime.fromisoformat(said.at) - began) // timedelta(milliseconds=1),
-            head=" ".join(_MARKUP.sub("", said.text[:HEAD_LENGTH]).split())
-            + "…" * (len(said.text) > HEAD_LENGTH),
-        )
-        for said in content.said
-    ]  # fmt: skip
-    return Story(headings, content.absent)
+) -> Headings:
+    began = from_iso(_of_task(db, session, task, "at"))
+    content = task_content(db, session, task, SAID)
+    said = [
+        Heading(it.id, it.subagent, it.kind, start=from_iso(it.at) - began, head=_head(it.text))
+        for it in content.said
+    ]
+    return Headings(said, content.absent)
+
+
+def _head(text: str) -> str:
+    head = " ".join(_MARKUP.sub("", text[:HEAD_LENGTH]).split())
+    return f"{head}…" if len(text) > HEAD_LENGTH else head
 
 
 def contents(
@@ -111,12 +111,12 @@ def contents(
     return TaskContents(items, content.absent)
 
 
-def holders(db: sqlite3.Connection, session: str, task: str, words: Sequence[str]) -> Holders:
+def find(db: sqlite3.Connection, session: str, task: str, words: Sequence[str]) -> Found:
     content = task_content(db, session, task)
     texts = {said.id: said.text.lower() for said in content.said}
     for id_, step in content.steps.items():
         texts[id_] = "\n".join(filter(None, (step.input, step.output, step.diff))).lower()
-    return Holders([[id_ for id_, text in texts.items() if word in text] for word in words])
+    return Found([[id_ for id_, text in texts.items() if word in text] for word in words])
 
 
 def _of_task(db: sqlite3.Connection, session: str, task: str, column: str) -> str:
@@ -153,6 +153,9 @@ def _shortened(project: str, in_checkout: list[str], path: str) -> str:
 def _changed(path: str, diff: str, shortened: Callable[[str], str]) -> ChangedFile:
     before, after, hunks = diff.split("\n", 2)
     old, new = before.removeprefix("--- "), after.removeprefix("+++ ")
-    changes = {old == _NO_FILE: "new", new == _NO_FILE: "deleted"}
-    change = changes.get(True) or (f"moved from {shortened(old)}" if old != new else None)
+    change = None
+    if new == NO_FILE:
+        change = "deleted"
+    elif old != new:
+        change = "new" if old == NO_FILE else f"moved from {shortened(old)}"
     return ChangedFile(shortened(path), diff, hunks.count("\n+"), hunks.count("\n-"), change)

@@ -12,7 +12,7 @@ LAYERS = ("base", "summary", "history", "output", "result", "message", "other")
 MARKED_MISS = 5000  # tokens, as for a finding
 
 
-class Response(Struct, array_like=True, omit_defaults=True):
+class ResponseBar(Struct, array_like=True, omit_defaults=True):
     """One of an agent's own responses. Times are from the task's start."""
 
     agent: int
@@ -66,10 +66,10 @@ order by kind = 'hidden_failure' desc, sum(cost) over by_kind desc, sum(ms) over
 
 def responses(
     db: sqlite3.Connection, task: dict[str, str], agents: list[AgentSummary]
-) -> list[Response]:
+) -> list[ResponseBar]:
     numbers = {agent.subagent: number for number, agent in enumerate(agents)}
     return [
-        Response(
+        ResponseBar(
             agent=numbers[name], began=began, ended=ended, context=context,
             several_requests=several, layers=None if layers[0] is None else layers,
             miss_cost=miss_cost, is_miss=bool(is_miss),

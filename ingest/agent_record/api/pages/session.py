@@ -1,13 +1,15 @@
 """The session page: one session and its tasks."""
 
+import re
+import shlex
 import sqlite3
 
 from msgspec import Struct
 
 from agent_record.api.gaps import GapSummary, gaps_of
-from agent_record.api.pages.resume import resume_command
 from agent_record.api.pages.summaries import TaskSummary, Totals, add_up, session_summaries
 from agent_record.api.rows import fetch
+from agent_record.readers.plugins import formats
 
 
 class Session(Struct):
@@ -45,3 +47,24 @@ def session_page(db: sqlite3.Connection, session: str) -> SessionPage:
     about = describe_session(db, session)
     resume = resume_command(about.client, session, about.project)
     return SessionPage(about, add_up(tasks), tasks, gaps_of(db, session), resume)
+
+
+def resume_command(client: str | None, session: str, project: str | None) -> str | None:
+    """It takes the session up again in its client.
+
+    An id or a folder comes from a transcript, so none may become an option or a command.
+    """
+    resume = formats()[client].resume if client in formats() else None
+    if not resume or not re.fullmatch(r"(?a)\w[\w.:-]*", session):
+        return None
+    command = f"{resume}{session}"
+    if not project or not project.isprintable():
+        return command
+    if re.match(r"[A-Za-z]:[\\/]|\\\\", project):
+        # For PowerShell, which ends a string at a curly quote too.
+        quoted = re.sub("(['\u2018-\u201b])", r"\1\1", project)
+        return f"Set-Location -LiteralPath '{quoted}'; {command}"
+    home, folder = ("~/", project[2:]) if project.startswith("~/") else ("", project)
+    # A backslash, which fish reads even within single quotes, could end them early.
+    is_safe = (home or folder.startswith("/")) and "\\" not in folder
+    return f"cd {home}{shlex.quote(folder)} && {command}" if is_safe else command

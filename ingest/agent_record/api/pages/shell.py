@@ -40,11 +40,12 @@ def navigation(page: str, base: str, *, live: bool, logout: str | None = None) -
     ours = Markup('<a href="{0}/{1}" data-filtered="{1}"{2}>{3}</a>')
     current = Markup(' aria-current="page"')
     links = [
-        ours.format(base, name, current * (page in (name, *below)), label)
+        ours.format(base, name, current if page in (name, *below) else "", label)
         for name, label, below in _SECTIONS
     ]
     if live:
-        links.append(Markup('<a href="{}"{}>Tables</a>').format(base, current * (page == "tables")))
+        tables = Markup('<a href="{}"{}>Tables</a>')
+        links.append(tables.format(base, current if page == "tables" else ""))
     if logout:
         links.append(Markup('<a href="{}">Sign out</a>').format(logout))
     return Markup('<nav class="sections" aria-label="Sections">{}</nav>').format(

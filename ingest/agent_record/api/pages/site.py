@@ -11,7 +11,7 @@ from msgspec import Struct
 from agent_record.api.content import reading_content
 from agent_record.api.gaps import gaps_by_subagent
 from agent_record.api.pages import PAGES, overview
-from agent_record.api.pages.contents import contents, story
+from agent_record.api.pages.contents import contents, headings
 from agent_record.api.pages.details import step_details
 from agent_record.api.pages.facets import index_tasks
 from agent_record.api.pages.packs import Packs
@@ -101,7 +101,7 @@ def _pack_record(db: sqlite3.Connection, packs: Packs, text: str, note: str) -> 
         parts: dict[str, Callable[[sqlite3.Connection, str, str], object]] = {
             "trace": trace_page,
             "details": step_details,
-            "said": partial(story, opened=content),
+            "said": partial(headings, opened=content),
             "content": partial(contents, opened=content),
             "gaps": gaps_by_subagent,
         }

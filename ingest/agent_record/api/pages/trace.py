@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import Struct
 
 from agent_record.api.gaps import GapSummary, gaps_of
-from agent_record.api.pages.profile import Cost, Finding, Response, costs, findings, responses
+from agent_record.api.pages.profile import Cost, Finding, ResponseBar, costs, findings, responses
 from agent_record.api.pages.session import Session, describe_session
 from agent_record.api.pages.summaries import TaskSummary, task_summary
 from agent_record.api.pages.waterfall import MESSAGE, AgentSummary, WaterfallRow, waterfall
@@ -44,7 +44,7 @@ class Trace(Struct):
     rows: list[WaterfallRow]
     agents: list[AgentSummary]
     retries: dict[str, str]
-    responses: list[Response]
+    responses: list[ResponseBar]
     costs: list[Cost]
     findings: list[Finding]
     commits: list[tuple[str, str | None]]  # the step, and the hash if it printed one
@@ -99,7 +99,7 @@ def _detail(reply: str | None, **columns: Any) -> TaskDetail:
     return TaskDetail(reply=tree(reply) if reply else None, **columns)
 
 
-def _long_waits(rows: list[WaterfallRow], timed: list[Response]) -> list[tuple[int, int]]:
+def _long_waits(rows: list[WaterfallRow], timed: list[ResponseBar]) -> list[tuple[int, int]]:
     """Stretches in which no call runs and no model is at work, to fold up."""
     messages = {row.start for row in rows if row.step == MESSAGE}
     starters = {

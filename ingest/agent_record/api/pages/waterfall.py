@@ -12,7 +12,7 @@ LABEL_LENGTH = 100
 MESSAGE = "message"
 
 
-class Approval(Struct):
+class ApprovalWait(Struct):
     start: int
     ms: int
     is_probable: int
@@ -33,7 +33,7 @@ class WaterfallRow(Struct, array_like=True, omit_defaults=True, kw_only=True):
     gate: str | None = None
     marks: tuple[str, ...] = ()
     cost: float | None = None
-    approval: Approval | None = None
+    approval: ApprovalWait | None = None
 
 
 class AgentSummary(Struct):
@@ -108,7 +108,7 @@ def waterfall(db: sqlite3.Connection, task: dict[str, str]) -> Waterfall:
     steps = fetch(db, Step, _STEPS, task)
     ids = {step.id for step in steps}
     judged = judged_calls(steps)
-    approvals = dict(fetch(db, lambda step, **row: (step, Approval(**row)), _APPROVALS, task))
+    approvals = dict(fetch(db, lambda step, **row: (step, ApprovalWait(**row)), _APPROVALS, task))
     children: defaultdict[str | None, list[WaterfallRow]] = defaultdict(list)
     for step in steps:
         agent, is_agent = numbers.get(step.subagent, -1), step.step == "agent"

@@ -9,6 +9,7 @@ from agent_record.readers import diffs
 from agent_record.readers.opencode.shapes import Block, Error, Metadata, State, Times
 from agent_record.readers.tool_input import first_text, named, tool_call
 from agent_record.readers.tool_output import exit_error, follow, output_text, path_parts, refuse
+from agent_record.text.paths import NO_FILE
 
 _NO_METADATA, _NO_TIMES = Metadata(), Times()
 _STOPPED = re.compile(r"User aborted the command|terminated command after exceeding timeout")
@@ -89,8 +90,8 @@ def _diff(call: Call, metadata: Metadata) -> str | None:
         path = (len(files) == 1 and call.target) or named(file, "filePath", "file")
         if path and (hunks := named(file, "patch", "diff")):
             change, moved_to = named(file, "status", "type"), named(file, "movePath")
-            before = diffs.NO_FILE if change in ("add", "added") else path
-            after = diffs.NO_FILE if change in ("delete", "deleted") else moved_to or path
+            before = NO_FILE if change in ("add", "added") else path
+            after = NO_FILE if change in ("delete", "deleted") else moved_to or path
             found.append(diffs.file_diff(before, after, hunks))
     if call.target and not files:
         if isinstance(metadata.diff, str):

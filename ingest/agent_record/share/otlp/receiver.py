@@ -40,7 +40,7 @@ _FIXES = {401: _CREDENTIALS, 403: _CREDENTIALS, 404: _ADDRESS, 405: _ADDRESS, 41
 _AGAIN = "Put that right at the receiver, and run the command again: the spans keep their ids."
 
 
-class Answer(NamedTuple):
+class HttpAnswer(NamedTuple):
     status: int
     headers: Message
     body: bytes
@@ -87,7 +87,7 @@ class Receiver:
         if message:
             self.messages[_excerpt(message)] = None
 
-    def _post_patiently(self, body: bytes) -> Answer:
+    def _post_patiently(self, body: bytes) -> HttpAnswer:
         attempts = count(1)
         while True:
             attempt = next(attempts)
@@ -104,10 +104,10 @@ class Receiver:
                     return answer
             time.sleep(wait)
 
-    def _post(self, body: bytes) -> Answer:
+    def _post(self, body: bytes) -> HttpAnswer:
         posting = request.Request(self.url, body, self._headers)
         with self._opener.open(posting, timeout=self._timeout) as response:
-            return Answer(response.status, response.headers, response.read(1 << 20))
+            return HttpAnswer(response.status, response.headers, response.read(1 << 20))
 
     def _unreachable(self, error: Exception) -> UserError:
         reason = error.reason if isinstance(error, URLError) else error
@@ -165,7 +165,7 @@ def _retry_after(header: str) -> float | None:
     return None
 
 
-def _explanation(answer: Answer) -> str:
+def _explanation(answer: HttpAnswer) -> str:
     kind = answer.headers.get_content_type()
     if kind == PROTOBUF:
         said = protobuf.status_message(answer.body)

@@ -3,7 +3,6 @@
 import re
 import sqlite3
 from collections.abc import Iterator, Mapping
-from datetime import datetime
 from typing import NamedTuple, TypeVar
 
 import msgspec
@@ -11,7 +10,7 @@ from xxhash import xxh3_64_hexdigest, xxh3_128_hexdigest
 
 from agent_record.link.rows import Row, SessionRow, StepRow, TaskRow
 from agent_record.store.rows import ROW_TYPES
-from agent_record.times import to_ms
+from agent_record.times import from_iso
 
 Value = str | bool | int | float
 Attributes = dict[str, Value | None]  # None is left out
@@ -84,8 +83,8 @@ def _trace(
     runs = {step.subagent or task.session: step for step in steps if step.step == "agent"}
     if task.session not in runs:  # only its subagents' transcripts were read
         runs[task.session] = StepRow(
-            xxh3_64_hexdigest(trace_id.encode()), task.session, None, task.task, "agent",
-            task.at, ended=task.ended,
+            id=xxh3_64_hexdigest(trace_id.encode()), session=task.session, subagent=None,
+            task=task.task, step="agent", at=task.at, ended=task.ended,
         )  # fmt: skip
         steps = [runs[task.session], *steps]
     root, ids = runs[task.session], {step.id for step in steps}
@@ -110,11 +109,16 @@ def _trace(
             attributes |= _tool_attributes(step) if step.step == "tool" else {}
         parent = step.caused_by if step.caused_by in ids else above.id
         yield Span(
-            service, trace_id, step.id, None if step is root else parent, name,
-            _nanoseconds(step.at), _nanoseconds(ended),
-            {key: value for key, value in attributes.items() if value is not None},
-            (step.error or step.code or "") if "error.type" in attributes else None,
-        )  # fmt: skip
+            service=service,
+            trace_id=trace_id,
+            id=step.id,
+            parent=None if step is root else parent,
+            name=name,
+            start=_nanoseconds(step.at),
+            end=_nanoseconds(ended),
+            attributes={key: value for key, value in attributes.items() if value is not None},
+            error=(step.error or step.code or "") if "error.type" in attributes else None,
+        )
 
 
 def _step_attributes(step: StepRow, session: SessionRow) -> Attributes:
@@ -196,4 +200,4 @@ def _json(value: object) -> str:
 
 def _nanoseconds(moment: str) -> int:
     """OTLP's clock has 64 bits."""
-    return min(to_ms(datetime.fromisoformat(moment)) * 1_000_000, 2**63 - 1)
+    return min(from_iso(moment) * 1_000_000, 2**63 - 1)
