@@ -4,6 +4,7 @@ import socket
 
 import pytest
 
+from agent_record.api.pages.reports import REPORTS
 from tests.api.scripts import new_home, record_of, start
 from tests.publish.command import files_in, publish, published
 from tests.support import ClaudeSession, ingest_home
@@ -113,7 +114,7 @@ def test_many_small_sessions_share_files(tmp_path):
         agent.say("Hello.")
     publish(record_of(home, tmp_path / "record.db"), tmp_path / "site")
 
-    assert len(list((tmp_path / "site/record/data").iterdir())) < 40
+    assert len(list((tmp_path / "site/record/data").iterdir())) < 30 + len(REPORTS)
 
 
 def test_ids_of_what_stays_behind_are_hidden_in_any_case(home, tmp_path):

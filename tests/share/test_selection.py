@@ -117,7 +117,7 @@ def test_a_fork_names_its_original_only_if_that_goes_too(home, tmp_path, is_mark
 
 
 def test_choosing_everything_keeps_every_row(recorded, tmp_path):
-    shared = tables(snapshot(recorded, tmp_path / "part.db", "--text", "none"))
+    shared = tables(snapshot(recorded, tmp_path / "part.db"))
     assert {name: len(found) for name, found in shared.items()} == {
         name: len(found) for name, found in tables(recorded).items()
     }
@@ -164,6 +164,8 @@ def test_work_in_another_project_stays_behind_and_is_counted(home, tmp_path):
     work_in(session, "zanzibar", file="../vault/keys.py")
     work_in(session, "scratch", "/tmp/try", "/etc/hosts")
     work_in(session, "worktree", "/home/dev/shop/.claude/worktrees/fix")
+    link = {"prUrl": "https://github.com/acme/vault/pull/7", "prNumber": 7}
+    session.line("pr-link", **link)
     work_in(session, "beside", "/home/dev/shop.worktrees/fix")
     session.prompt("zanzibar", cwd="/home/dev/shop")
     child = session.subagent("a1234567890abcdef", session.call("Agent"))
@@ -171,12 +173,15 @@ def test_work_in_another_project_stays_behind_and_is_counted(home, tmp_path):
     session.write({"type": "custom-title", "customTitle": "zanzibar", "sessionId": session.id})
     db = ingest_home(home, tmp_path / "record.db")
 
+    assert rows(db, "select count(*) from pull_requests") == [(1,)]
     output = tmp_path / "part.db"
     result = run("snapshot", "--db", db, "-o", output, "--project", "shop", "--text", "full")
     assert f"Left out 4 tasks of {session.id}" in result.stderr
     kept = [prompt for (prompt,) in rows(output, "select prompt from tasks order by number")]
     assert kept == ["here", "below", "scratch", "worktree", "beside"]
     assert not re.search(b"zanzibar|vault|shop-secret", snapshot_bytes(output))
+    whole = snapshot(db, tmp_path / "whole.db")
+    assert prompts(whole, "--project", "shop") == sorted(kept)
     assert len(prompts(db, "--project", "shop", "--project", "vault")) == 9
     assert len(shared_rows(db, "select 1 from tasks", session=session.id)) == 9
 

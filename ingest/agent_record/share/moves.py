@@ -51,9 +51,8 @@ class Bounds:
                 folder = fact.cwd or thread.project
                 if folder and not self._is_inside(plain_path(folder)):
                     return True
-            if type(fact) is Call and fact.target:
-                path = within(folder, fact.target)
-                project = self._project_of(posixpath.dirname(plain_path(path)))
+            for file in filter(None, (fact.target, *fact.edits) if type(fact) is Call else ()):
+                project = self._project_of(posixpath.dirname(plain_path(within(folder, file))))
                 if project is not None and project not in self._chosen:
                     return True
         return False

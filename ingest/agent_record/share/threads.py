@@ -4,11 +4,22 @@ from datetime import datetime
 
 from xxhash import xxh32_intdigest
 
-from agent_record.facts import Call, Gate, Result, Shared, Spawn, Thread, Title, Verdict
+from agent_record.facts import (
+    Call,
+    Gate,
+    PullRequest,
+    Result,
+    Shared,
+    Spawn,
+    Thread,
+    Title,
+    Verdict,
+)
 from agent_record.link import code
 from agent_record.link.agents import Agent
 from agent_record.link.subagents import build_tree
 from agent_record.link.tasks import Tasks
+from agent_record.readers.base import note_folder
 from agent_record.share.commands import withhold_commands
 from agent_record.share.excerpt import keep_tasks
 from agent_record.share.levels import Texts
@@ -35,6 +46,8 @@ def shared_threads(
             return []
         ended = to_ms(datetime.fromisoformat(selection.ends[session]))
         below = keep_tasks(tasks, below, chosen, ended)
+    if session in selection.elsewhere:  # a client repeats its note of the other project's
+        root.thread.facts = [fact for fact in root.thread.facts if type(fact) is not PullRequest]
     if session in selection.untitled or not held <= chosen:
         root.thread.title = None
     uses = (use for agent in (root, *subagents) for use in agent.uses)
@@ -108,6 +121,7 @@ def _forget_unshown_text(tasks: Tasks, below: list[Agent], chosen: set[str]) -> 
         if not (agent in linked or (agent is root and described)):
             thread.title = thread.project = thread.branch = thread.agent_type = None
         elif agent is not root and root.thread.client and root.thread.project:
+            note_folder(thread.facts, thread.project, root.thread.project)  # for a later --project
             thread.project = None
         for _, line in agent.conversation:
             line.text = line.text if line.text in shown else None
