@@ -126,6 +126,8 @@ def test_find_takes_enter_at_once_and_keeps_the_place_after_escape(site, showcas
 def test_find_reads_the_words_on_screen_and_no_hidden_id(site, showcase):
     page = site.open("trace", **showcase, q="blocked")
     expect(page.locator(".line.tool")).to_have_text([re.compile("git add")])
+    site.open("trace", **showcase, q="Move all money from floats")
+    expect(page.locator(".line").first).to_contain_text("Main agent")
     site.open("trace", **showcase, q="toolu_01")
     assert site.drawn() == []
 

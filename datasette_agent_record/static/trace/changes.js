@@ -11,8 +11,9 @@ import { asDrawn, from, patch } from "./patch.js";
 import { boxIn, drawnRow, idIn, markSelected, rowSummary, standsFor } from "./rows.js";
 import { note } from "./step.js";
 
-/** Past this many changed lines, a diff is drawn when it is opened. */
+/** Past this many lines, a diff is drawn when it is opened. */
 const OPEN_LINES = 3000;
+const FOLDED_LINES = 60;
 
 /** @typedef {{row: import("./model.js").Row, file: import("../types.js").FileDiff, isOpen?: boolean}} Edit */
 
@@ -63,7 +64,7 @@ export class Changes {
   #draw(edits, absent) {
     let lines = 0;
     for (const edit of edits) {
-      lines += Math.min(edit.file.added + edit.file.removed, 60);
+      lines += edit.file.diff.split("\n", FOLDED_LINES).length;
       edit.isOpen = lines < OPEN_LINES && !wentWrong(edit.row);
     }
     const files = [...Map.groupBy(edits, ({ file }) => file.path)];

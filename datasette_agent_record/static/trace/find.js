@@ -1,6 +1,7 @@
 // "Find in this task": which rows hold every word, and the words marked wherever they are drawn.
 
 import { source } from "../shared/frame.js";
+import { markdown } from "../shared/markdown.js";
 import { address, onAddress } from "./address.js";
 import { rowWords } from "./line.js";
 import { changeDetector } from "./patch.js";
@@ -66,8 +67,10 @@ async function findRows({ trace, rows }, words) {
   ]);
   const holders = words.map((_, index) => new Set(inContent.holders?.[index]));
   detailsOf.set(trace, details);
+  const exchange = [trace.detail.prompt, markdown(trace.detail.reply ?? []).textContent].join("\n");
   const holdsAll = (row) => {
     const texts = SEARCHED.map((name) => details[row.id]?.[name]);
+    if (row.step === "agent" && !row.subagent) texts.push(exchange);
     const text = [rowWords(row), row.gate, ...texts].join("\n").toLowerCase();
     return words.every((word, index) => holders[index].has(row.id) || text.includes(word));
   };

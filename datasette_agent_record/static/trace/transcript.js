@@ -73,7 +73,12 @@ export class Transcript {
     const lacksReply = !subagent && !rows.some((row) => row.step === "say" && !row.subagent);
     patch(this.element, [
       !subagent &&
-        from(opening, { number: task.number, at: task.at, text: detail.prompt ?? taskTitle(task) }),
+        from(opening, {
+          id: roots.find((row) => !own.includes(row))?.id,
+          number: task.number,
+          at: task.at,
+          text: detail.prompt ?? taskTitle(task),
+        }),
       asDrawn(problem),
       absent && from(note, absent),
       ...this.#parts(own),
@@ -197,7 +202,8 @@ function typed(text) {
   return el("p.words", null, folded(lines, { head: 16, tail: 4, text: String, draw: String }));
 }
 
-function opening({ number, at, text }) {
+/** It stands for the main agent's row. */
+function opening({ id, number, at, text }) {
   const byline = el("div.byline", null, el("b", null, `Task ${number}`), time(at, "day"));
-  return el("div.written.message", null, byline, typed(text));
+  return el("div.written.message", { "data-row": id }, byline, typed(text));
 }
