@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from agent_record.sync.run import ingest
+from tests.api.scripts import new_home, record_of, start
 from tests.browser.conftest import ENGINE
 from tests.browser.servers import datasette
 from tests.support import RECORDINGS
@@ -158,12 +159,48 @@ def test_a_held_key_stays_within_the_limit_on_history(site):
 
 def test_dragging_selects_no_text(site, showcase):
     page = site.open("trace", **showcase)
-    for start in (page.locator(".plot"), page.locator(".line.tool .track").first):
-        start.hover()
+    for handle in (page.locator(".plot"), page.locator(".line.tool .track").first):
+        handle.hover()
         page.mouse.down()
         page.mouse.move(20, 700, steps=3)
         page.mouse.up()
         assert page.evaluate("String(getSelection())") == ""
+
+
+def test_a_selected_read_stays_in_sight_when_it_joins_a_run(visit, tmp_path):
+    home = new_home()
+    agent = start(home, "growing")
+    agent.ask("Read them.")
+    agent.read("first.py", "second.py")
+    db = record_of(home, tmp_path / "record.db")
+    with datasette(db) as origin:
+        page = visit(f"{origin}/record", db).open("trace", session="growing")
+        page.locator(".line", has_text="second.py").click()
+
+        agent.read("third.py")
+        record_of(home, db)
+        expect(page.get_by_text("3 reads")).to_be_visible()
+        expect(page.locator("[aria-selected=true]")).to_contain_text("second.py")
+        page.close()
+
+
+def test_the_conversation_follows_the_task_that_it_ran_on_into(visit, tmp_path):
+    home = new_home()
+    agent = start(home, "growing")
+    agent.ask("Build it.")
+    first = agent.turn
+    agent.say("Built.")
+    agent.ask("Test it.", after=5)
+    db = record_of(home, tmp_path / "record.db")
+    with datasette(db) as origin:
+        site = visit(f"{origin}/record", db)
+        page = site.open("trace", session="growing", task=first, view="conversation")
+        expect(page.get_by_text("Test it.")).to_be_visible()
+
+        agent.bash("make check")
+        record_of(home, db)
+        expect(page.get_by_text("make check")).to_be_visible()
+        page.close()
 
 
 def test_usage_by_the_turn_is_not_called_a_context(visit, tmp_path):
