@@ -15,7 +15,7 @@ def test_each_command_and_option_has_help_and_a_place_in_the_manual(name):
     command = main.get_command(click.Context(main), name)
     assert command.help
     assert all(each.help for each in command.params if isinstance(each, click.Option))
-    assert f"## agent-record {name}\n" in (ROOT / "docs" / "commands.md").read_text("utf-8")
+    assert f"# agent-record {name}\n" in (ROOT / "docs" / "reference.md").read_text("utf-8")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

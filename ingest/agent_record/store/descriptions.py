@@ -1,4 +1,4 @@
-"""What each table and column of a record means, for Datasette's pages and docs/schema.md."""
+"""What each table and column of a record means, for Datasette's pages and docs/reference.md."""
 
 from typing import NamedTuple
 
