@@ -9,6 +9,7 @@ from datasette.utils import tilde_encode
 
 from agent_record.errors import UserError
 from agent_record.share.options import Sharing, content_option, sharing_options
+from agent_record.store.files import RECORD_VARIABLE, default_record
 from agent_record.text.terminal import printable, show_error
 
 
@@ -22,7 +23,12 @@ class _ShowingErrors(click.Command):
 
 
 @click.command("static", cls=_ShowingErrors)
-@click.argument("record", type=click.Path(path_type=Path, readable=False))
+@click.argument(
+    "record",
+    type=click.Path(path_type=Path, readable=False),
+    envvar=RECORD_VARIABLE,
+    default=default_record,
+)
 @click.option(
     "-o",
     "--output",
@@ -36,9 +42,10 @@ class _ShowingErrors(click.Command):
 def command(record: Path, output: Path, sharing: Sharing) -> None:
     """Write an agent record as a site that any file host can serve.
 
-    Anyone with the site's URL can read it, so choose what goes with the options below.
+    RECORD defaults to your own. Anyone with the site's URL can read it, so choose what goes
+    with the options below.
     """
-    click.echo(printable("\n".join(_publish(record, output, sharing))))
+    click.echo(printable("\n".join(_publish(record.expanduser(), output, sharing))))
 
 
 def _publish(record: Path, output: Path, sharing: Sharing) -> list[str]:

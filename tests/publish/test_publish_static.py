@@ -3,6 +3,8 @@
 import socket
 
 import pytest
+from click.testing import CliRunner
+from datasette.cli import cli
 
 from agent_record.api.pages.reports import REPORTS
 from tests.api.scripts import new_home, record_of, start
@@ -123,3 +125,9 @@ def test_ids_of_what_stays_behind_are_hidden_in_any_case(home, tmp_path):
     chosen = ClaudeSession(home).turn(f"See {other.id.upper()} and a1234567890abcdef.")
     publish(ingest_home(home, tmp_path / "record.db"), tmp_path / "site", "--session", chosen.id)
     assert "See [session] and [session]." in published(tmp_path / "site")
+
+
+def test_with_no_file_named_it_publishes_your_own_record(record, tmp_path, monkeypatch):
+    monkeypatch.setenv("AGENT_RECORD_DB", str(record))
+    assert CliRunner().invoke(cli, ["publish", "static", "-o", str(tmp_path)]).exit_code == 0
+    assert "Rotate the keys" in published(tmp_path)

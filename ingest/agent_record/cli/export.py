@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 @click.group("export")
 def command() -> None:
-    """Write part of the record as a page, or send it to another system."""
+    """Write part of the record as a page, or as OpenTelemetry."""
 
 
 @command.command("html")
@@ -34,7 +34,7 @@ def command() -> None:
 @content_option
 @db_option
 def html(prefix: str, task: str | None, output: Path, sharing: Sharing, db: Path) -> None:
-    """Write a session, or one task, as one file that opens from disk with no network.
+    """Write a session or a task as one page that opens from disk.
 
     PREFIX is the start of a session's id. A subagent's stands for the task that started it.
     """
@@ -86,7 +86,7 @@ def otlp(
     sharing: Sharing,
     db: Path,
 ) -> None:
-    """Export each task as an OpenTelemetry trace, and each step as a span.
+    """Export tasks as OpenTelemetry traces, and steps as spans.
 
     PREFIX is short for --session PREFIX. Headers, such as credentials, come from
     $OTEL_EXPORTER_OTLP_HEADERS.

@@ -23,7 +23,7 @@ from agent_record.times import from_iso
 @click.option("--before", metavar="WHEN", help="With --content: only what is older than this date.")
 @click.option("--yes", is_flag=True, help="Do not ask first.")
 def command(prefix: str | None, db: Path, content: bool, before: str | None, yes: bool) -> None:
-    """Remove a session and its subagents from the record, or only content, for good.
+    """Remove a session and its subagents, or only content, for good.
 
     Later ingests and merges will not bring it back. Its transcripts are left as they are.
     """

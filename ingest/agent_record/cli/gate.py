@@ -7,7 +7,7 @@ from agent_record.gate.wrapper import wrap
 @click.command(context_settings={"allow_interspersed_args": False, "ignore_unknown_options": True})
 @click.argument("words", nargs=-1, type=click.UNPROCESSED, metavar="NAME -- COMMAND...")
 def command(words: tuple[str, ...]) -> None:
-    """Run an agent's hook, and log what it decided as a gate called NAME.
+    """Run an agent's hook, and log what it decided under NAME.
 
     The hook's input, output and exit status pass through unchanged. In the client's settings, put
     this in front of the hook's command:

@@ -27,7 +27,7 @@ from agent_record.text.figures import counted
 @format_option(*FORMATS)
 @db_option
 def command(words: tuple[str, ...], most: int, format_name: str, db: Path, **given: str) -> None:
-    """Find TEXT in tools' input and output, diffs and what agents said, newest first.
+    """Find TEXT in tools' input and output, diffs and conversation.
 
     TEXT is matched as it is, in any case. `agent-record show --step ID` prints a match whole.
     """

@@ -7,13 +7,9 @@ from typing import TypeVar
 
 import click
 
+from agent_record.store.files import RECORD_VARIABLE, default_record
+
 CommandT = TypeVar("CommandT", bound=Callable[..., None])
-
-
-def default_record() -> Path:
-    from platformdirs import user_data_dir
-
-    return Path(user_data_dir("datasette-agent-record", appauthor=False), "record.db")
 
 
 def _expand_home(_context: click.Context, _option: click.Parameter, path: Path) -> Path:
@@ -24,7 +20,7 @@ db_option = click.option(
     "--db",
     metavar="FILE",
     type=click.Path(path_type=Path, readable=False),
-    envvar="AGENT_RECORD_DB",
+    envvar=RECORD_VARIABLE,
     default=default_record,
     callback=_expand_home,
     help="The record. Default: $AGENT_RECORD_DB, else record.db in your data folder.",

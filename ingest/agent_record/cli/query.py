@@ -41,7 +41,7 @@ _LIST = "Run `agent-record query list` to see each query and what it takes."
 def command(
     name: str, words: tuple[str, ...], most: int, format_name: str, db: Path, **options: Any
 ) -> None:
-    """List a session's tasks, trace one, or ask another canned question.
+    """List tasks, trace one, or ask another canned question.
 
     \b
       agent-record query sessions

@@ -47,7 +47,7 @@ def command(
     allowed_hosts: tuple[str, ...],
     db: Path,
 ) -> None:
-    """Read your transcripts, keep watching them, and show them in a browser.
+    """Show your sessions in a browser, and keep reading them.
 
     With no PATH, it reads every client's usual folder. With nothing to show, it serves a sample.
     """

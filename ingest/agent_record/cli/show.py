@@ -42,7 +42,7 @@ def command(
     format_name: str,
     db: Path,
 ) -> None:
-    """Print a task as Markdown: its prompts, what was said, a line for each step, and totals.
+    """Print a task as Markdown: its prompts, steps and totals.
 
     PREFIX is the start of a session's or a subagent's id. With none, it is the latest session
     that ran in this folder.

@@ -32,15 +32,17 @@ from agent_record.text.figures import counted
 def command(
     asked: str, repo: Path, server: str | None, most: int, format_name: str, db: Path
 ) -> None:
-    """Find the tasks behind a commit, a file, a line or a pull request, best first.
+    """Find the tasks behind a commit, file, line or pull request.
 
-    The sessions may have run in another checkout. Git is only read.
+    The best comes first. The sessions may have run in another checkout. Git is only read.
     """
     with closing(open_record(db)) as record:
         record.execute("begin")
         meant, reasons = why(record, asked, repo.resolve())
         has_content = content_file.is_present(record)
-    summary = f"{counted(len(reasons), 'task')} behind {meant}, best first."
+    summary = (
+        f"{counted(len(reasons), 'task')} behind {meant}{', best first' * (len(reasons) > 1)}."
+    )
     if len(reasons) > most:
         summary += f" Cut to {most}; raise --rows for more."
     if not has_content:

@@ -16,6 +16,13 @@ BUSY_SECONDS = 30
 LOCK_SECONDS = 600
 PAGE_BYTES = 8192
 CACHE_KIB = 24_000
+RECORD_VARIABLE = "AGENT_RECORD_DB"
+
+
+def default_record() -> Path:
+    from platformdirs import user_data_dir
+
+    return Path(user_data_dir("datasette-agent-record", appauthor=False), "record.db")
 
 
 def open_unchanged(path: Path) -> sqlite3.Connection:
