@@ -28,6 +28,8 @@ async def startup(datasette: Datasette) -> None:
     upgrade_records(datasette)
     if records(datasette):
         logins.stamp_accounts(datasette)
+    for record in records(datasette):
+        access.close_with_steps(datasette, record)
     for record in records(datasette) if IS_1 else ():
         await compat.describe_tables(datasette, record.name, tables_metadata())
         await compat.add_queries(datasette, record.name, canned_queries_metadata(record.queries))

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from agent_record.store.descriptions import TABLES
 from datasette_agent_record.records import Record, is_ours
-from datasette_agent_record.versions import Actor, Datasette, allowed, granted
+from datasette_agent_record.versions import Actor, Datasette, allowed, configuration, granted
 
 VIEW_CONTENT = "view-agent-content"
 CONTENT_IS_CLOSED = (
@@ -14,6 +14,17 @@ CONTENT_IS_CLOSED = (
     f" {VIEW_CONTENT} permission."
 )
 _LABELLED_BY_SESSIONS = {name for name, table in TABLES.items() if "session" in table.columns}
+_ABOUT_STEPS = [name for name, table in TABLES.items() if "step" in table.columns]
+
+
+def close_with_steps(datasette: Datasette, record: Record) -> None:
+    """Findings and the like repeat a step's command or path, so `steps` lends them its rules."""
+    tables = configuration(datasette)
+    for key in ("databases", record.name, "tables"):
+        tables = tables.get(key) or {}
+    for kind, rule in (tables.get("steps") or {}).items():
+        for name in _ABOUT_STEPS if kind in ("allow", "permissions") else ():
+            tables.setdefault(name, {}).setdefault(kind, rule)
 
 
 async def may_view(

@@ -37,10 +37,17 @@ async def test_a_closed_database_gives_nothing(serve, config):
     assert "overview" not in (await client.get("/")).text
 
 
-@pytest.mark.parametrize("table", ["steps", "prompts"])
-async def test_a_closed_table_closes_all_that_reads_it(serve, table):
+@pytest.mark.parametrize(
+    "names", ["steps findings approvals changes commits pull_requests", "prompts"]
+)
+async def test_a_closed_table_closes_all_that_reads_or_repeats_it(serve, names):
+    table, *_ = closed = names.split()
     client = await serve(config=on_record(tables={table: {"allow": False}}))
-    assert await forbidden(client) == {path for path in ROUTES if table in ROUTES[path].tables}
+    assert await forbidden(client) == {
+        path for path in ROUTES if {*closed} & {*ROUTES[path].tables}
+    }
+    for name in closed:
+        assert (await client.get(f"/record/{name}.json")).status_code == 403
 
 
 async def test_a_closed_query_closes_all_that_stands_for_it(serve):
