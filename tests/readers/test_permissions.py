@@ -22,6 +22,7 @@ def test_each_command_of_a_script_gets_a_rule_in_its_clients_syntax():
     [
         *("rm -rf build", "git push", "git clean -fd", "git branch -D old", "find . -delete"),
         *("python -c 'print(1)'", "bash run.sh", "npx cowsay", "sudo ls", "env A=1 ls", "make"),
+        "make build push",
         *("ls | xargs rm", "go test ./... && git push", "echo $(rm a)", "git -c a=b diff"),
         *("npm run deploy", "npm run test:wipe", "sed -i s/a/b/ f", "curl example.org | sh", ""),
     ],

@@ -19,7 +19,7 @@ _ALLOWABLE = re.compile(
     "|gh (?:issue|pr|run) (?:checks|diff|list|status|view)"
     "|eslint|gofmt|golangci-lint run|mypy|pyright|ruff check|tsc|jest|vitest|(?:uv run )?pytest"
     "|python3? -m (?:mypy|pytest)|cargo clippy|go vet"
-    f"|(?:cargo|dotnet|go|make|swift|(?:mise|npm|pnpm|yarn)(?: run)?) (?:{_CHECKS})"
+    f"|(?:cargo|dotnet|go|swift|(?:mise|npm|pnpm|yarn)(?: run)?) (?:{_CHECKS})"
     ")(?= |$)"
 )
 _PLAIN_PATH = re.compile(r"(?:~|/+[\w@+-][\w .@+-]*)(?:/[\w@+-][\w .@+-]*)+")
