@@ -115,6 +115,8 @@ COMMANDS = [
     option("create secret ", r"""--from-literal[= ]["']?[\w.-]+=(?=[\w!@#]*\d)"""),
     option("kv put ", r"value="),
     option("signtool ", "/p "),
+    option("supabase ", "-p "),
+    after("bundle config ", r"(?:set |--\w+ ){0,2}\S+\.\w+ [\w.@-]+:", _UNDERSTOOD),
     option(
         "curl |(?-i:https?|xh) ",
         rf"(?:-[a-zA-Z]{{0,3}}[uU]|-a|--auth|--(?:proxy-)?user)[ =]?{_USER}:{_THEIR_PASSWORD}",
@@ -165,7 +167,11 @@ SENTENCES = [
     ),
     after(r"(?:login|creds|credentials)(?::| is| are) ", rf"[\w.@-]+ / {_ONE_WORD}", _UNDERSTOOD),
     after(r"(?:log|sign) ?in (?:as|with) ", rf"[\w.@-]+ (?:with|and|/) {_ONE_WORD}", _UNDERSTOOD),
-    after(r"user(?:name)?: ?\S+ pass: ?", "", _UNDERSTOOD),
+    after(r"user(?:name)?: ?\S+ pass: ?|password's ", _ONE_WORD, _UNDERSTOOD),
+    around(  # it has a letter and a digit, and comes first
+        r" (?:as|is) (?:the|my|your) (?:password|login)",
+        r"""(?<![^\s:"'`])(?=\S*\d)(?=\S*[A-Za-z])([\w!@#$%^&*]{6,64})["'`]? [ai]s \w+ \w+""",
+    ),
 ]
 
 RULES = [*GENERAL, *PROVIDERS, *HTTP, *COMMANDS, *STATEMENTS, *SENTENCES]
