@@ -1,6 +1,6 @@
 """Shorthand for the tests of the readers."""
 
-from agent_record.readers.sources.base import Request, recognise
+from agent_record.readers.sources.base import ScanRequest, recognise
 from agent_record.readers.sources.json_lines import open_source
 from tests.support import ingest_home, rows, tables
 
@@ -47,7 +47,7 @@ def given(path, kind):
     with open_source(str(path)) as source:
         if (known := recognise(source)) is None:
             return []
-        scan = source.read(Request(known))
+        scan = source.read(ScanRequest(known))
     return [fact for fact in scan.out.thread.facts if type(fact) is kind]
 
 

@@ -16,7 +16,6 @@ from agent_record.compression import zstd
 from agent_record.link import steps
 from agent_record.readers.claude import reader
 from agent_record.readers.plugins import formats
-from agent_record.readers.sources import base
 from agent_record.store import files, migrations
 from agent_record.store.parts import unpack
 from agent_record.store.rows import ROW_TYPES
@@ -146,7 +145,6 @@ def test_a_better_reader_corrects_files_that_remain_and_keeps_the_rest(home, tmp
     gone.path.unlink()
     classify = reader.classify
     monkeypatch.setattr(reader, "classify", lambda t, a: None if "<new" in t else classify(t, a))
-    monkeypatch.setattr(base, "_likeliest_first", base._likeliest_first.__wrapped__)
     claude = formats()["claude"]
     monkeypatch.setitem(formats(), "claude", claude._replace(version=claude.version + 1))
     ingest_home(home, db)

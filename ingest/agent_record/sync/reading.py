@@ -8,7 +8,7 @@ import msgspec
 
 from agent_record.content import Spool
 from agent_record.readers.base import Unreadable
-from agent_record.readers.sources.base import How, Request, Source, recognise
+from agent_record.readers.sources.base import How, ScanRequest, Source, recognise
 from agent_record.readers.sources.database import open_database
 from agent_record.readers.sources.json_file import whole_json
 from agent_record.readers.sources.json_lines import emptied, open_source
@@ -84,7 +84,7 @@ def _read(request: ReadRequest) -> ReadResult:
             return result
         marks = msgspec.msgpack.decode(request.marks) if request.marks else {}
         from_start = bool(request.spool) and not request.has_content
-        scan = source.read(Request(known, request.cursor, from_start, marks, request.spool))
+        scan = source.read(ScanRequest(known, request.cursor, from_start, marks, request.spool))
     for thread in scan.threads():
         thread.host = request.host if thread.client else None
         result.parts.append(pack(thread))

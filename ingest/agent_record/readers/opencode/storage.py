@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+from codecs import BOM_UTF8
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -80,7 +81,7 @@ def file_rows(path: str, document: bytes) -> Rows:
 
 def _file_row(kind: str, path: str, of: str | None) -> Rows:
     with suppress(FileNotFoundError), open(path, "rb", buffering=0) as file:
-        yield _row(kind, _id(path), file.read().removeprefix(b"\xef\xbb\xbf"), of)
+        yield _row(kind, _id(path), file.read().removeprefix(BOM_UTF8), of)
 
 
 def _id(path: str) -> str:

@@ -28,7 +28,7 @@ NOT_A_TRANSCRIPT = "it is not a transcript of any known client"
 How = Literal["appended", "reread", "rewritten", "failed"]
 
 
-class Request(NamedTuple):
+class ScanRequest(NamedTuple):
     """What to read. A source hands it on to each `Scan`."""
 
     format: Format
@@ -47,14 +47,14 @@ class Source(Protocol):
     def samples(self) -> Iterable[dict[str, Any]]:
         """What a reader may recognise it by."""
 
-    def read(self, request: Request) -> "Scan":
+    def read(self, request: ScanRequest) -> "Scan":
         """Feed the reader what is new since the cursor."""
 
 
 class Scan:
     """One pass of one reader. Damage is reported here, and all text is masked and capped."""
 
-    def __init__(self, path: str, request: Request) -> None:
+    def __init__(self, path: str, request: ScanRequest) -> None:
         self.format = request.format
         self.content = ContentPass(request.marks, keeps=bool(request.spool))
         self.spool = Spool(request.spool) if request.spool else None

@@ -11,7 +11,7 @@ from typing import Any
 from agent_record.readers.base import Listed, Unreadable
 from agent_record.readers.plugins import Format
 from agent_record.readers.sources import file_stamp
-from agent_record.readers.sources.base import Request, Scan, reader_of, recognise
+from agent_record.readers.sources.base import Scan, ScanRequest, reader_of, recognise
 from agent_record.readers.sources.rows import RowScan
 
 BUSY_SECONDS = 1
@@ -68,7 +68,7 @@ class Database:
     def sessions(self, known: Format) -> list[Listed]:
         return list(reader_of(known).sessions(self._confined(known)))
 
-    def read(self, request: Request) -> Scan:
+    def read(self, request: ScanRequest) -> Scan:
         rows = reader_of(request.format).session_rows(self._confined(request.format), self.session)
         return RowScan(self.path, request).run(rows)
 

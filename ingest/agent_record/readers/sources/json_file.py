@@ -1,14 +1,14 @@
 """Files of one JSON object, which the client writes again whole at each change."""
 
 import os
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from typing import Any
 
 import msgspec
 
 from agent_record.readers.base import Unreadable
-from agent_record.readers.sources.base import NOT_A_TRANSCRIPT, Request, Scan, reader_of
-from agent_record.readers.sources.json_lines import BOM
+from agent_record.readers.sources.base import NOT_A_TRANSCRIPT, Scan, ScanRequest, reader_of
 from agent_record.readers.sources.recovery import Recovery, as_json
 from agent_record.readers.sources.rows import RowScan
 
@@ -21,7 +21,7 @@ _fields = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
 def whole_json(path: str) -> "JsonFile | None":
     """None for a file of JSON lines under another name, or for what is not JSON at all."""
     with open(path, "rb") as file:
-        first = file.readline(MAX_BYTES).removeprefix(BOM)
+        first = file.readline(MAX_BYTES).removeprefix(BOM_UTF8)
         opening = first.strip()[:1], first.strip()[-1:]
         if opening[0] not in (b"{", b"") or (opening == (b"{", b"}") and file.peek().strip()):
             return None
@@ -50,6 +50,6 @@ class JsonFile:
             for name, value in fields.items()
         }
 
-    def read(self, request: Request) -> Scan:
+    def read(self, request: ScanRequest) -> Scan:
         rows = reader_of(request.format).rows(self.path, self.document)
         return RowScan(self.path, request).run(rows)

@@ -1,8 +1,8 @@
 """Files of JSON lines, plain or compressed, which grow at their end."""
 
 import gzip
-import sys
 import zlib
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import islice
@@ -12,23 +12,19 @@ import msgspec
 from msgspec.structs import replace
 from xxhash import xxh3_64
 
+from agent_record.compression import zstd
 from agent_record.facts import Thread
 from agent_record.readers.base import Unreadable
-from agent_record.readers.sources.base import NOT_A_TRANSCRIPT, Request, Scan
+from agent_record.readers.sources.base import NOT_A_TRANSCRIPT, Scan, ScanRequest
 from agent_record.readers.sources.long_lines import LONG_BYTES, shortened
 from agent_record.readers.sources.recovery import Recovery
 from agent_record.text.prepare import prepare_header
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 MAX_LINE_BYTES = 256 * 1024 * 1024 + 2  # with its CRLF
 BUFFER_BYTES = 256 * 1024
 CHUNK_BYTES = 1024 * 1024
 LINES_TO_RECOGNISE = 200
-BOM = b"\xef\xbb\xbf"
+_NEWLINE = ord("\n")
 _NOT_LINES = "it is a JSON array or is indented; a transcript has one object a line, as from jq -c"
 _WIDE_STARTS = (b"\xff\xfe", b"\xfe\xff", b"\0\0\xfe\xff", b'{\0"\0', b'\0{\0"')
 
@@ -71,7 +67,7 @@ class JsonLines:
                 if number == 0 and line.startswith(_WIDE_STARTS):
                     self.problem = "it is not UTF-8, but UTF-16 or UTF-32; save it as UTF-8"
                     return
-                text = line.removeprefix(BOM).strip()
+                text = line.removeprefix(BOM_UTF8).strip()
                 if number == 0 and (text in (b"{", b"[") or text.startswith(b"[{")):
                     self.problem = _NOT_LINES
                 if len(line) < MAX_LINE_BYTES:
@@ -80,7 +76,7 @@ class JsonLines:
                     if records or (text and not is_half_written):
                         self.problem = self.problem or NOT_A_TRANSCRIPT
 
-    def read(self, request: Request) -> Scan:
+    def read(self, request: ScanRequest) -> Scan:
         last = _decoded(request.cursor)
         scan = LineScan(self, request)
         has_only_grown = last is not None and scan.still_begins_as(last)
@@ -126,7 +122,7 @@ def _goes_on_from(thread: Thread, last: Cursor) -> bool:
 
 
 class LineScan(Scan):
-    def __init__(self, source: JsonLines, request: Request) -> None:
+    def __init__(self, source: JsonLines, request: ScanRequest) -> None:
         super().__init__(source.path, request)
         self.file = source.file
         self.file.seek(0)
@@ -195,7 +191,7 @@ class LineScan(Scan):
             self.lines += 1
             self.offset += len(line)
             digest(line)
-            if line[-1] != 10:
+            if line[-1] != _NEWLINE:
                 del line
                 self.report(b"", "it is longer than 256 MB")
                 self._in_long_line = True

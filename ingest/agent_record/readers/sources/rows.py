@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from xxhash import xxh3_64_intdigest
 
-from agent_record.readers.sources.base import Request, Scan
+from agent_record.readers.sources.base import Scan, ScanRequest
 
 
 class RowScan(Scan):
@@ -14,7 +14,7 @@ class RowScan(Scan):
     While no row has gone, this reading replaces the last. Otherwise the last is kept as well.
     """
 
-    def __init__(self, path: str, request: Request) -> None:
+    def __init__(self, path: str, request: ScanRequest) -> None:
         super().__init__(path, request)
         self._last = request.cursor
         self._row = ""

@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from agent_record.text.masking.randomness import WORD_START, compiled
-from agent_record.text.masking.scan import Find, Span
+from agent_record.text.masking.randomness import WORD_START
+from agent_record.text.masking.scan import Find, Span, compiled
 from agent_record.text.masking.values import Claim, is_secret, secret_at
 
 

@@ -3,8 +3,7 @@
 from functools import lru_cache
 from string import ascii_letters, digits
 
-from agent_record.text.masking.randomness import compiled
-from agent_record.text.masking.scan import Span
+from agent_record.text.masking.scan import Span, compiled
 from agent_record.text.masking.values import Claim, secret_at
 
 _PASSWORD = r"pass_?(?:word|wd|phrase|code)|secret|(?:_|store|key|db|root|admin|ssh)(?:pass|pwd?)"

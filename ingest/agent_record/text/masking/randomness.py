@@ -1,13 +1,10 @@
 """Secrets that are known only by looking random."""
 
 import re
-from functools import cache, lru_cache
+from functools import lru_cache
 from string import ascii_letters, digits
 
-from agent_record.text.masking.scan import Span
-
-# Most texts need few patterns or none, so each is compiled at its first use.
-compiled = cache(re.compile)
+from agent_record.text.masking.scan import Span, compiled
 
 # A word starts after a separator, an escape such as \n or %3D, or a colour code.
 WORD_START = (

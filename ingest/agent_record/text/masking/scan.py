@@ -4,9 +4,11 @@ A rule then reads only where its cue stands, and only a bounded way unless it ma
 That keeps the time linear.
 """
 
+import re
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from importlib.util import cache_from_source
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,6 +19,8 @@ if TYPE_CHECKING:
 Span = tuple[int, int]
 Find = Callable[[str, int], Span | None]  # given the text, and where a cue ends in it
 
+# Most texts need few patterns or none, so each is compiled at its first use.
+compiled = cache(re.compile)
 _per_thread = threading.local()  # a Hyperscan database serves one scan at a time
 
 
@@ -45,10 +49,10 @@ def _scanner() -> tuple["Database", list[Find]]:
     """Built at first use, so that a command that masks nothing pays nothing."""
     from agent_record.text.masking.rules import RULES
 
-    return _compiled([rule.cue.encode() for rule in RULES]), [rule.find for rule in RULES]
+    return _cue_database([rule.cue.encode() for rule in RULES]), [rule.find for rule in RULES]
 
 
-def _compiled(cues: list[bytes]) -> "Database":
+def _cue_database(cues: list[bytes]) -> "Database":
     """Compiling takes as long as a small ingest, so the result is kept with Python's bytecode."""
     import hyperscan
     from xxhash import xxh3_64_hexdigest

@@ -3,8 +3,8 @@
 from enum import IntEnum
 from functools import lru_cache
 
-from agent_record.text.masking.randomness import compiled, is_random
-from agent_record.text.masking.scan import Span
+from agent_record.text.masking.randomness import is_random
+from agent_record.text.masking.scan import Span, compiled
 
 
 class Claim(IntEnum):
