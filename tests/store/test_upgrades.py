@@ -9,6 +9,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from msgspec import structs
 from sqlite_utils import Migrations
 
 from agent_record import link
@@ -155,7 +156,8 @@ def test_a_better_reader_corrects_files_that_remain_and_keeps_the_rest(home, tmp
 
 def test_a_better_link_reaches_sessions_whose_files_are_gone(home, db, monkeypatch):
     shutil.rmtree(home / ".claude")
-    monkeypatch.setattr(steps, "_helper", lambda agent: 7)
+    start = steps._start
+    monkeypatch.setattr(steps, "_start", lambda *given: structs.replace(start(*given), helper=7))
     assert rows(ingest_home(home, db), "select distinct helper from steps") == [(None,)]
     monkeypatch.setattr(link, "VERSION", link.VERSION + 1)
     assert rows(ingest_home(home, db), "select distinct helper from steps") == [(7,)]

@@ -41,7 +41,7 @@ class Bounds:
         return {
             task.id
             for task in tasks.tasks
-            for work in (task.own, *task.subagents)
+            for work in task.works
             if self._strays(work.agent.thread, _facts_of(work))
         }
 

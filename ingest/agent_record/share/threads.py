@@ -1,7 +1,5 @@
 """One session's threads as a snapshot carries them. Linked again, they give the same tasks."""
 
-from datetime import datetime
-
 from xxhash import xxh32_intdigest
 
 from agent_record.facts import (
@@ -25,7 +23,7 @@ from agent_record.share.excerpt import keep_tasks
 from agent_record.share.levels import Texts
 from agent_record.share.selection import Selection
 from agent_record.store.families import Families
-from agent_record.times import to_ms
+from agent_record.times import from_iso
 
 
 def shared_threads(
@@ -44,7 +42,7 @@ def shared_threads(
     if not held <= chosen:
         if held.isdisjoint(chosen):
             return []
-        ended = to_ms(datetime.fromisoformat(selection.ends[session]))
+        ended = from_iso(selection.ends[session])
         below = keep_tasks(tasks, below, chosen, ended)
     if session in selection.elsewhere:  # a client repeats its note of the other project's
         root.thread.facts = [fact for fact in root.thread.facts if type(fact) is not PullRequest]
