@@ -25,7 +25,7 @@ def as_text(report: Report, db: Path) -> str:
         lines += ["", "Not read, or not whole:"]
         lines += [f"  {path}: {cause}" for path, cause in report.problems[:LISTED_PROBLEMS]]
         if (more := len(report.problems) - LISTED_PROBLEMS) > 0:
-            lines.append(f"  and {more:,} more, which --format json lists")
+            lines.append(f"  and {more:,} more, which `ingest --format json` lists")
     return "\n".join(lines if report.is_partial else [*lines, *_gaps(report)])
 
 
@@ -79,7 +79,7 @@ def _read(report: Report) -> str:
         places = report.places
         listed = ", ".join(places if len(places) <= 4 else places[:3])
         if len(places) > 4:
-            listed += f" or {len(places) - 3} other places, which --format json lists"
+            listed += f" or {len(places) - 3} other places, which `ingest --format json` lists"
         return f"Found no transcript in {listed}.{gone}"
     if not report.files_read and report.problems:
         return f"Read nothing new from {counted(report.files_found, 'file')}.{gone}"
