@@ -37,7 +37,7 @@ class Evidence(NamedTuple):
     detail: str
 
 
-class Edit(NamedTuple):
+class FileEdit(NamedTuple):
     session: str
     task: str
     step: str
@@ -103,7 +103,7 @@ def _distance(at: str, ended: str, moment: int) -> int:
 
 def changes_to(
     db: sqlite3.Connection, paths: Collection[str], since: int, until: int
-) -> list[Edit]:
+) -> list[FileEdit]:
     """Latest first. A session may have run below the top of the checkout, or above it."""
     by_name = defaultdict(list)
     for path in paths:
@@ -119,14 +119,14 @@ def changes_to(
         " where path in (select value from json_each(?)) and at between ? and ? order by at desc",
         [json.dumps(list(meant)), to_iso(max(since, 0)), to_iso(until)],
     )
-    return [Edit._make((*row, meant[row[-1]])) for row in rows]
+    return [FileEdit._make((*row, meant[row[-1]])) for row in rows]
 
 
 def _end_alike(one: str, other: str) -> bool:
     return f"/{one}".endswith(f"/{other}") or f"/{other}".endswith(f"/{one}")
 
 
-def _shell_writes(db: sqlite3.Connection, commit: Commit) -> list[Edit]:
+def _shell_writes(db: sqlite3.Connection, commit: Commit) -> list[FileEdit]:
     """Commands that name one of its files and hold a here-document, in the hours before."""
     rows = db.execute(
         "select session, task, id, steps.at, detail"
@@ -137,7 +137,7 @@ def _shell_writes(db: sqlite3.Connection, commit: Commit) -> list[Edit]:
     )
     names = set(map(_name, commit.diffs))
     return [
-        Edit(session, task, step, at, held="", path="")
+        FileEdit(session, task, step, at, held="", path="")
         for session, task, step, at, command in rows
         if any(name in command for name in names)
     ]
@@ -150,14 +150,14 @@ def _lines(diff: str, marks: str) -> set[str]:
 
 
 def by_lines(
-    db: sqlite3.Connection, changes: list[Edit], diff: str, least_kept: float = LEAST_KEPT
-) -> tuple[list[Evidence], list[Edit]]:
+    db: sqlite3.Connection, changes: list[FileEdit], diff: str, least_kept: float = LEAST_KEPT
+) -> tuple[list[Evidence], list[FileEdit]]:
     """The tasks whose edits made a diff's lines, and the changes whose own diffs were not kept."""
     mark, other = ("+", "-") if _lines(diff, "+") else ("-", "+")
     changed = _lines(diff, mark)
     # A line that is moved, or copied from nearby, was written for some earlier commit.
     wanted = changed - _lines(diff, f" {other}") or changed
-    by_task: dict[TaskId, list[Edit]] = {}
+    by_task: dict[TaskId, list[FileEdit]] = {}
     for change in changes:
         by_task.setdefault((change.session, change.task), []).append(change)
     left, unseen = set(wanted), []
@@ -186,7 +186,7 @@ def by_lines(
     ], unseen
 
 
-def _diff_of(change: Edit, content: StepContent | None) -> str | None:
+def _diff_of(change: FileEdit, content: StepContent | None) -> str | None:
     """Of the one file. All that a command holds is taken as added."""
     if content and content.diff:
         files = files_of(content.diff)
@@ -203,7 +203,7 @@ def _share(count: int, of: int) -> str:
     return "Its edit made this line." if of == 1 else f"Its edits made {count:,} of {of:,} lines."
 
 
-def _by_path(changes: list[Edit], commit: Commit) -> list[Evidence]:
+def _by_path(changes: list[FileEdit], commit: Commit) -> list[Evidence]:
     """With no diff to compare: the session that had just edited most of the commit's files."""
     since, until = to_iso(max(commit.authored - HOUR, 0)), to_iso(commit.authored + 1000)
     recent = [change for change in changes if since <= change.at <= until]

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from agent_record.api.evidence import (
-    Edit,
     Evidence,
+    FileEdit,
     behind_commit,
     by_hash,
     by_lines,
@@ -138,8 +138,8 @@ def _behind_file(
 
 
 def _in_repository(
-    db: sqlite3.Connection, repository: Repository, top: Path | None, changes: list[Edit]
-) -> list[Edit]:
+    db: sqlite3.Connection, repository: Repository, top: Path | None, changes: list[FileEdit]
+) -> list[FileEdit]:
     """Other repositories have files of the same name. A session may have run in any checkout of
     this one, so it is known by its remote or its folder, or by the files that it changed."""
     name_of = dict(db.execute("select id, repository from sessions where id = root"))

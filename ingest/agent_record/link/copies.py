@@ -24,8 +24,8 @@ from agent_record.link.context import context_after
 _LINES = frozenset({Prompt, Response, Call, Result})
 
 
-class Candidate(NamedTuple):
-    """A thread that may be the original. The least is the best."""
+class Seniority(NamedTuple):
+    """How likely a thread is to be the original. The least is the best."""
 
     is_subagent: bool
     ancestors: int
@@ -59,15 +59,15 @@ class Owners:
                     claimed += (key, aliases[key]) if key in aliases else (key,)
             times = array("q", [f.at for f in thread.facts if type(f) in _LINES])
             held[thread.id], continues[thread.id] = (times, own, inherited), thread.continues
-        candidates = sorted(
-            Candidate(root_of(each) != each, _ancestors(each, continues), times, each)
+        ranked = sorted(
+            Seniority(root_of(each) != each, _ancestors(each, continues), times, each)
             for each, (times, _, _) in held.items()
         )
         for marked_as_copy in (True, False):
-            for candidate in reversed(candidates):
-                _, own, inherited = held[candidate.thread]
+            for rank in reversed(ranked):
+                _, own, inherited = held[rank.thread]
                 claimed = inherited if marked_as_copy else own
-                self._owners.update(dict.fromkeys(claimed, candidate.thread))
+                self._owners.update(dict.fromkeys(claimed, rank.thread))
 
     def own_work(self, thread: Thread) -> Thread:
         """The thread, less the facts that belong to another."""

@@ -5,7 +5,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from agent_record.api import QUERIES, Given, resolve
-from agent_record.api.pages.contents import Found, Headings, TaskContents, contents, find, headings
+from agent_record.api.pages.contents import (
+    Headings,
+    TaskContents,
+    WordMatches,
+    contents,
+    find,
+    headings,
+)
 from agent_record.api.pages.details import Detail, step_details
 from agent_record.api.pages.overview import content_matches, overview_page
 from agent_record.api.pages.session import SessionPage, session_page
@@ -60,7 +67,7 @@ def _content(db: sqlite3.Connection, given: Given) -> TaskContents:
     return contents(db, session, task, first(given, "kind"), first(given, "only") or None)
 
 
-def _find(db: sqlite3.Connection, given: Given) -> Found:
+def _find(db: sqlite3.Connection, given: Given) -> WordMatches:
     session, task, _ = _traced(db, given)
     return find(db, session, task, first(given, "q").split())
 

@@ -65,7 +65,7 @@ class TaskContents(Struct):
     absent: str | None
 
 
-class Found(Struct):
+class WordMatches(Struct):
     """For each word searched for, the ids of what holds it."""
 
     holders: list[list[str]]
@@ -111,12 +111,12 @@ def contents(
     return TaskContents(items, content.absent)
 
 
-def find(db: sqlite3.Connection, session: str, task: str, words: Sequence[str]) -> Found:
+def find(db: sqlite3.Connection, session: str, task: str, words: Sequence[str]) -> WordMatches:
     content = task_content(db, session, task)
     texts = {said.id: said.text.lower() for said in content.said}
     for id_, step in content.steps.items():
         texts[id_] = "\n".join(filter(None, (step.input, step.output, step.diff))).lower()
-    return Found([[id_ for id_, text in texts.items() if word in text] for word in words])
+    return WordMatches([[id_ for id_, text in texts.items() if word in text] for word in words])
 
 
 def _of_task(db: sqlite3.Connection, session: str, task: str, column: str) -> str:

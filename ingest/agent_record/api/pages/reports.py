@@ -17,7 +17,7 @@ class ReportLink(Struct):
     description: str
 
 
-class Report(ReportLink):
+class ReportRows(ReportLink):
     """`takes` names the parameters that are applied, and `parameters` is what the SQL was given."""
 
     takes: list[str]
@@ -36,8 +36,8 @@ def report_links(names: Iterable[str]) -> list[ReportLink]:
     return [ReportLink(name, QUERIES[name].title, QUERIES[name].description) for name in names]
 
 
-def report(name: str, db: sqlite3.Connection, given: Given) -> Report:
+def report(name: str, db: sqlite3.Connection, given: Given) -> ReportRows:
     query = QUERIES[name]
-    return Report(
+    return ReportRows(
         name, query.title, query.description, query.takes, **ask(db, name, given)._asdict()
     )
