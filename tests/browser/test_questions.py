@@ -17,10 +17,12 @@ def test_which_task_last_week_cost_most_and_why(site):
         from tasks where at >= date('now', '-6 days') order by cost desc limit 1"""
     )
     expect(page.locator("h1")).to_have_text(prompt)
-    expect(page.locator(".cards")).to_contain_text(f"${cost:.2f} estimated")
-    expect(page.locator(".cards")).to_contain_text("Costliest agents")
+    expect(page.locator(".cards")).to_contain_text(f"${cost:.2f}")
+    expect(page.locator(".cards")).to_contain_text("Tool results")
     expect(page.locator(".context-legend")).to_contain_text(f"peak {peak / 1000:.3g}K tokens")
-    assert page.locator(".plot path.own").get_attribute("d").count("M") > 10
+    assert page.locator(".plot path.cause-result").get_attribute("d")
+    page.get_by_role("link", name="What it bought").click()
+    expect(page.locator(".flame")).to_contain_text("Tool results")
 
 
 def test_where_did_the_time_go(site, showcase):
@@ -28,15 +30,21 @@ def test_where_did_the_time_go(site, showcase):
     site.follow(page.locator("[data-section=recent] a.title").first)
 
     [split] = site.sql(
-        "select model_ms, tool_ms, subagent_ms, waiting_ms from tasks where task = ?",
+        "select model_ms, tool_ms, subagent_ms, approval_ms, waiting_ms - approval_ms"
+        " from tasks where task = ?",
         showcase["task"],
     )
-    widths = page.locator(".split i").evaluate_all("parts => parts.map(it => it.offsetWidth)")
-    assert len(widths) == 4
+    parts = page.locator(".card", has_text="Slowest steps").locator(".split i")
+    widths = parts.evaluate_all("parts => parts.map(it => it.offsetWidth)")
     for width, ms in zip(widths, split, strict=True):
         assert abs(width / sum(widths) - ms / sum(split)) < 0.02
-    page.locator(".card", has_text="Slowest steps").get_by_role("link").first.click()
-    expect(page.locator("[aria-selected=true]")).to_contain_text("Check the payment provider's API")
+    page.get_by_role("link", name="Slowest steps").click()
+    [(slowest,)] = site.sql(
+        """select id from steps where task = ? and step = 'tool' and name != 'Agent'
+        order by ms - coalesce(approval_ms, 0) desc limit 1""",
+        showcase["task"],
+    )
+    expect(page.locator("[data-step].tool").first).to_have_attribute("data-step", slowest)
 
 
 def test_which_subagent_failed_and_on_what(site):
@@ -54,7 +62,7 @@ def test_what_did_hooks_block(site):
     [(tasks,)] = site.sql("select count(distinct task) from steps where gate = 'protected-branch'")
     expect(page.locator("[data-section=recent] [data-task]")).to_have_count(tasks)
     site.follow(page.locator("[data-section=recent] a.title").first)
-    page.locator("[data-step]", has_text="blocked").click()
+    page.locator("[data-step].gate", has_text="blocked").click()
 
     expect(page.locator(".fields")).to_contain_text(re.compile("Reason.?main"))
 

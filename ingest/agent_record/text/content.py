@@ -30,6 +30,7 @@ FILE_HEADER = re.compile(r"--- (?<![^\n]--- )(.+)\n\+\+\+ (.+)\n(?=@@)")
 Marks = dict[str, Withheld | Literal["skill", "git"]]
 
 _LEFT_OUT = re.compile("({})".format(r"(\d{1,10})".join(map(re.escape, LEFT_OUT.split("{}")))))
+_SPOKEN = (Say, Thinking, Prompt)
 _pack = msgspec.msgpack.Encoder().encode
 _encode = msgspec.json.Encoder().encode
 _SKILL_NOISE = re.compile(
@@ -58,6 +59,7 @@ class ContentPass:
         self._keeps = keeps
         self._thread = ""
         self._items: list[Item] = []
+        self._is_command: dict[str, bool] = {}  # by call id. Link judges one from an earlier pass
         self._asked: dict[str, tuple[Call, str]] = {}  # diffs that a client's own may yet replace
 
     def take(self, thread: str, facts: list[AnyFact]) -> list[Item]:
@@ -67,7 +69,7 @@ class ContentPass:
                 self._result(fact)
             elif type(fact) is Call:
                 self._call(fact)
-            elif isinstance(fact, Say | Thinking | Prompt) and fact.text:
+            elif isinstance(fact, _SPOKEN) and fact.text:
                 fact.size = fact.size or text_size(fact.text)
                 if type(fact) is Say:
                     self._keep(fact, Kind.SAY, fact.text)
@@ -80,7 +82,9 @@ class ContentPass:
         return self._items
 
     def _call(self, call: Call) -> None:
-        call.edits = _paths_in(call.diff)
+        if call.diff:
+            call.edits = _paths_in(call.diff)
+        self._is_command[call.id] = call.shell
         reason = withheld(call)
         name = f"{self._thread} {call.id}"
         if reason:
@@ -113,12 +117,15 @@ class ContentPass:
         output = result.output or result.error
         size = None if output is None else text_size(output)
         result.size = size if result.size is None else result.size
-        if result.outcome == "ok" and result.output:
+        if self._is_command.pop(result.call, True) and result.outcome == "ok" and result.output:
             result.hides_failure = ends_in_failure(result.output)
         name = f"{self._thread} {result.call}"
         mark = self.marks.get(name)
-        result.edits = _paths_in(result.diff)
-        if any(map(is_secret_file, filter(None, (result.target, *result.edits)))):
+        if result.diff:
+            result.edits = _paths_in(result.diff)
+        if (result.target and is_secret_file(result.target)) or any(
+            map(is_secret_file, result.edits)
+        ):
             mark = "secret_file"
         if mark == "secret_file" or mark == "environment":
             self._withhold(result, Kind.OUTPUT, mark)
@@ -155,8 +162,8 @@ class ContentPass:
             self._items[-1].entry.withheld = reason
 
 
-def _paths_in(diff: str | None) -> tuple[str, ...]:
-    paths = (path for header in FILE_HEADER.findall(diff) for path in header) if diff else ()
+def _paths_in(diff: str) -> tuple[str, ...]:
+    paths = (path for header in FILE_HEADER.findall(diff) for path in header)
     return tuple(path for path in dict.fromkeys(paths) if path != NO_FILE)
 
 

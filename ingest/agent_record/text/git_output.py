@@ -19,7 +19,8 @@ _REMOTE = re.compile(r"(?:\w[\w+]*://)?(?:[^/]*@)?([\w.-]{2,})(?::\d+(?=/))?[:/]
 
 def may_publish(call: Call) -> bool:
     if call.shell:
-        return bool(call.detail and _PUBLISHES.search(call.detail))
+        command = call.detail or ""
+        return ("git" in command or "r create" in command) and bool(_PUBLISHES.search(command))
     return "equest" in call.name and bool(_OPENS_PULL.search(call.name))
 
 

@@ -85,6 +85,7 @@ def without_secret_documents(command: str) -> str:
     return _HERE_DOCUMENT.sub(lambda each: each[1] if _names_file(each[1]) else each[0], command)
 
 
+@lru_cache(maxsize=1024)
 def is_secret_file(path: str) -> bool:
     path = path[-300:].lower()
     return bool(_HINT.search(path) and _SECRET_PATH.search(path))
