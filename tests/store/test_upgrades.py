@@ -110,6 +110,18 @@ def test_an_upgrade_takes_a_backup_first_and_keeps_the_users_tables(session, db,
     assert rows(db, "select * from notes") == [("mine",)]
 
 
+def test_what_a_user_added_under_a_name_that_format_2_takes_is_kept(tmp_path):
+    old = tmp_path / "old.db"
+    old.write_bytes(gzip.decompress((FIXTURES / "format-1.db.gz").read_bytes()))
+    rows(old, "create table Commits as select 'mine' as text")
+    rows(old, "create view costs as select text from commits")
+    rows(old, "create index steps_by_time on steps (ms)")
+    assert run("query", "sessions", "--db", old).exit_code == 0
+    assert rows(old, "select * from my_commits, my_costs") == [("mine", "mine")]
+    assert rows(old, "select name from pragma_index_info('my_steps_by_time')") == [("ms",)]
+    assert rows(old, "select cause from costs")
+
+
 def test_a_migration_that_fails_changes_nothing(db, monkeypatch):
     def broken(database):
         database.execute("delete from steps")

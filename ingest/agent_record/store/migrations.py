@@ -1,5 +1,6 @@
 """The record's format: one migration for each version."""
 
+import re
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -22,6 +23,7 @@ def format_1(db: Database) -> None:
 
 @migrations(name="format_2")
 def format_2(db: Database) -> None:
+    _make_way(db, "format_2.sql")
     _run(db, "format_2.sql")
     _mark_old_facts(db)
     db.execute("pragma user_version = 2")
@@ -29,8 +31,29 @@ def format_2(db: Database) -> None:
 
 def _run(db: Database, script: str) -> None:
     """One statement at a time, since `executescript` would commit."""
-    for statement in Path(__file__).with_name(script).read_text("utf-8").split(";\n"):
+    for statement in _text_of(script).split(";\n"):
         db.execute(statement)
+
+
+def _text_of(script: str) -> str:
+    return Path(__file__).with_name(script).read_text("utf-8")
+
+
+def _make_way(db: Database, script: str) -> None:
+    """Rename whatever the user has added under a name that the script takes."""
+    created, dropped = (
+        set(re.findall(rf"^{verb} (?:table|index) (\w+)", _text_of(script), re.M))
+        for verb in ("create", "drop")
+    )
+    for kind, name in db.execute("select type, name from sqlite_master").fetchall():
+        if name.lower() not in created - dropped:
+            continue
+        if kind == "table":
+            db.execute(f"alter table {name} rename to my_{name}")
+        else:
+            (sql,) = db.execute("select sql from sqlite_master where name = ?", [name]).fetchone()
+            db.execute(f"drop {kind} {name}")
+            db.execute(re.sub(rf"\b{name}\b", f"my_{name}", sql, count=1))
 
 
 def _mark_old_facts(db: Database) -> None:
