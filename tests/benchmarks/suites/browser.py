@@ -69,6 +69,7 @@ def long_task(bench, browser, calls):
 
 def watched_task(bench, browser):
     growing, db = GrowingHome(bench.corpus(), bench.folder()), record_in(bench.folder())
+    bench.ours.read(growing.home, db.parent)  # else `serve` would still be reading older sessions
     command = [AGENT_RECORD, "serve", "--no-open", "--port", 0, "--db", db]
     with serving(command, growing.home) as server:
         url = timeline_url(server.origin, {"session": growing.transcript.stem})

@@ -17,7 +17,7 @@ from tests.benchmarks.programs import RIGHT, serve_record
 from tests.benchmarks.questions import COMMON_WORD, questions
 from tests.benchmarks.report import Target, table
 
-# These pages are a shell, and then a request for their data.
+# A page is a shell, and then a request for its data. All but these are reports.
 DATA = {"overview": "overview", "session_tasks": "session", "trace": "trace"}
 STEP_FACETS = {"session", "subagent", "gate"}
 
@@ -45,14 +45,14 @@ def visits(db):
     for question in questions(db):
         name, parameters = question.query, question.parameters
         limit = DEFAULT_LIMIT if "limit" in QUERIES[name].parameters else math.inf
-        check = check_json if name in DATA else partial(check_table, question, limit)
+        check = check_json if name in DATA else partial(check_rows, question, limit)
         yield name, page(name, parameters), check
         path = f"/record/{name}.json?{urlencode(parameters)}"
         yield f"{name}.json", [path], partial(check_rows, question, limit)
 
 
 def page(name, parameters):
-    names = [name, f"-/agent-record/{DATA[name]}.json"] if name in DATA else [name]
+    names = [name, f"-/agent-record/{DATA.get(name, f'reports/{name}')}.json"]
     return [f"/record/{each}?{urlencode(parameters)}" for each in names]
 
 
@@ -83,10 +83,6 @@ def check_json(body):
 
 def check_rows(question, limit, body):
     question.check(json.loads(body)["rows"], limit)
-
-
-def check_table(question, limit, body):
-    question.check(re.findall("<tr", body.partition("<tbody>")[2]), limit)
 
 
 def check_facets(db, body):
