@@ -62,6 +62,7 @@ class Context:
         for request in requests:
             response = request.response
             self._arrivals += request.arrivals
+            request.arrivals.clear()
             if request.written_before and not self._is_output_whole:
                 self._arrivals.append(Arrival("output", self._last_place, request.written_before))
             if (tokens := context_of(response)) and self._is_followed:

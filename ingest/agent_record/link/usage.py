@@ -47,6 +47,9 @@ def response_rows(work: Work, task: str) -> list[ResponseRow]:
             row.result_layer, row.message_layer = layers["result"], layers["message"]
             row.other_layer = layers["other"]
         rows.append(row)
+    # A session can have a million of these, and only a work's last is asked for again.
+    for request in [each for each in work.requests if each.layers][:-1]:
+        request.layers = None
     return rows
 
 
