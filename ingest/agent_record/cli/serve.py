@@ -75,7 +75,7 @@ def _run_datasette(
         [str(db)], metadata=metadata, settings=_SETTINGS, secret=lasting_secret(db)
     )
     overview = f"{datasette.urls.database(datasette.get_database().name)}/overview"
-    app, sign_in = with_sign_in(datasette, then=overview)
+    app, sign_in = with_sign_in(datasette, overview)
     config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2)
     host, port = listener.getsockname()
     url = f"http://{host}:{port}{sign_in}"

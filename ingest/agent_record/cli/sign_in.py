@@ -10,7 +10,6 @@ from datasette.utils.asgi import Request, Response
 from agent_record.store.files import create_private
 
 OWNER = {"id": "owner", "agent_record_owner": True}
-PATH = "/-/agent-record/sign-in"
 YEAR_SECONDS = 365 * 86_400
 
 App = Callable[..., Awaitable[None]]
@@ -25,19 +24,19 @@ def lasting_secret(db: Path) -> str:
     return path.read_text()
 
 
-def with_sign_in(datasette: Any, then: str) -> tuple[App, str]:
-    """Datasette's app, and the path that signs in while it runs and leads to `then`."""
+def with_sign_in(datasette: Any, page: str) -> tuple[App, str]:
+    """Datasette's app, and an address of the page that signs in for as long as the app runs."""
     app, token = datasette.app(), secrets.token_urlsafe(24)
 
     async def wrapped(scope: dict[str, Any], receive: App, send: App) -> None:
-        if scope.get("path") != PATH:
+        given = Request(scope, receive).args.get("token") if scope.get("path") == page else None
+        if given is None:
             await app(scope, receive, send)
             return
-        response = Response.redirect(then, headers={"Cache-Control": "no-store"})
-        given = Request(scope, receive).args.get("token", "")
+        response = Response.redirect(page, headers={"Cache-Control": "no-store"})
         if secrets.compare_digest(given.encode(), token.encode()):
             cookie = datasette.sign({"a": OWNER}, "actor")
             response.set_cookie("ds_actor", cookie, max_age=YEAR_SECONDS, httponly=True)
         await response.asgi_send(send)
 
-    return wrapped, f"{PATH}?token={token}"
+    return wrapped, f"{page}?token={token}"
