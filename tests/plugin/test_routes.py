@@ -50,9 +50,8 @@ async def test_a_limit_that_cuts_is_reported(serve):
 @pytest.mark.parametrize("name", QUERIES)
 async def test_every_query_is_listed_and_served(serve, name):
     client = await serve()
-    assert (
-        QUERIES[name].title in (await client.get("/record/-/queries" if IS_1 else "/record")).text
-    )
+    listing = "/record/-/queries?_size=100" if IS_1 else "/record"  # 1.0 shows 20 to a page
+    assert QUERIES[name].title in (await client.get(listing)).text
     for suffix in ("?", "?_show_sql=1&", ".json?", ".csv?"):
         response = await client.get(f"/record/{name}{suffix}session=3aeacb3c&q=the")
         assert response.status_code == 200
