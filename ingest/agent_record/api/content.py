@@ -3,7 +3,6 @@
 import sqlite3
 from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager, nullcontext
-from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any, Literal, NamedTuple
 
@@ -11,6 +10,7 @@ from msgspec import Struct
 
 from agent_record.content import Entry, Item, Kind
 from agent_record.errors import UserError
+from agent_record.link.rows import TaskContentRow
 from agent_record.store import content_file
 from agent_record.store.content import ContentStore
 from agent_record.store.files import path_of, setting
@@ -61,18 +61,8 @@ class FileDiff(NamedTuple):
     diff: str
 
 
-@dataclass
-class Holder:
-    """One agent in one task: a row of `_task_content`."""
-
-    session: str
-    subagent: str | None
-    task: str
-    thread: str
-    first: int
-    last: int
-    said: bytes
-    results: bytes
+class Holder(TaskContentRow, gc=False):
+    """One agent in one task."""
 
     def said_ids(self) -> set[bytes]:
         return set(_ids(self.said))
@@ -87,7 +77,7 @@ def _ids(packed: bytes) -> list[bytes]:
 
 
 def holders(db: sqlite3.Connection, where: str, *values: object) -> list[Holder]:
-    columns = ", ".join(Holder.__annotations__)
+    columns = ", ".join(Holder.__struct_fields__)
     return [
         Holder(*row)
         for row in db.execute(f"select {columns} from _task_content where {where}", values)
