@@ -48,6 +48,16 @@ def test_the_newest_session_comes_first_and_the_next_ingest_reads_the_rest(
     assert tables(db) == tables(ingest_home(home, tmp_path / "cold.db"))
 
 
+def test_a_file_that_is_slow_to_read_waits_for_the_first_page(home, tmp_path, monkeypatch):
+    claude_history(home)
+    ClaudeSession(home, "6", at=START + 6 * 86_400_000).turn("Day 6. " * 5000)
+    monkeypatch.setattr(changes, "NEWEST_BYTES", 1000)
+    monkeypatch.setattr(changes, "SLOW_FILE_BYTES", 30_000)
+    assert ingest(db := tmp_path / "record.db", newest_only=True).is_partial
+    assert rows(db, "select prompt from tasks") == [("Day 5.",)]
+    assert ingest(db).tasks == 6
+
+
 def test_a_short_history_is_read_whole(home, tmp_path):
     claude_history(home)
     report = ingest(tmp_path / "record.db", newest_only=True)

@@ -107,7 +107,7 @@ function emptyRecord() {
     "section.notice",
     null,
     el("h1", null, "No tasks yet"),
-    isLive && el("p", null, advice),
+    isLive && el("p.first-steps", null, advice),
   );
 }
 

@@ -62,15 +62,10 @@ def command(
 
 
 def ingest_and_report(
-    db: Path,
-    paths: Sequence[Path] = (),
-    output: str = "text",
-    keep_content: bool | None = None,
-    *,
-    newest_only: bool = False,
+    db: Path, paths: Sequence[Path] = (), output: str = "text", keep_content: bool | None = None
 ) -> Report:
     with noting_ingest(db), _progress_bar() as progress:
-        report = ingest(db, paths, progress, tell, keep_content, newest_only)
+        report = ingest(db, paths, progress, tell, keep_content)
     click.echo(printable(as_json(report, db) if output == "json" else as_text(report, db)))
     return report
 

@@ -99,9 +99,8 @@ def _holds(report: Report) -> str:
 
 
 def _is_serving() -> bool:
-    """The process in which `serve` reads a long history has no command."""
-    context = click.get_current_context(silent=True)
-    return context is None or context.command.name == "serve"
+    """The process in which `serve` reads transcripts has no command."""
+    return click.get_current_context(silent=True) is None
 
 
 def _was_named() -> bool:

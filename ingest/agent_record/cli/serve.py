@@ -7,6 +7,7 @@ import socket
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from importlib import import_module
 from pathlib import Path
 
 import click
@@ -102,7 +103,7 @@ def _nothing_to_show(db: Path, paths: Sequence[Path]) -> bool:
     from agent_record.sync.discover import discover
     from agent_record.sync.upgrade import open_record
 
-    found = discover(paths)
+    found = discover(paths, most=1)
     if found.files:
         return False
     if db.exists():
@@ -138,5 +139,5 @@ def _watched(db: Path, paths: Sequence[Path]) -> Iterator[Path]:
         raise UserError(
             "unservable_path", cause, "Keep the record elsewhere, and name it with --db."
         )
-    with following(db, paths):
+    with following(db, paths, meanwhile=lambda: import_module("datasette.app")):
         yield db

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 DEVICE_BITS = (1 << 63) - 1  # what SQLite can store
 FILE_BYTES = 32 * 1024  # what opening a file costs, in bytes read
 NEWEST_BYTES = 2 * 1024 * 1024
+SLOW_FILE_BYTES = 32 * 1024 * 1024  # a page is shown before a larger one is read
 COPY_SECONDS, MOST_ASKED, TAIL_BYTES = 600, 5000, 16 * 1024
 
 _TIMESTAMP = re.compile(rb'"timestamp": ?"([^"]+)"')
@@ -68,7 +69,8 @@ class Changes(NamedTuple):
         if sum(each.size + FILE_BYTES for each in self.to_read) < 4 * NEWEST_BYTES:
             return self
         # A hook log is always among the newest, and can outweigh many transcripts.
-        chosen = _by_last_line([each for each in self.to_read if not is_hook_log(each.path)])
+        quick = (each for each in self.to_read if each.size <= SLOW_FILE_BYTES)
+        chosen = _by_last_line([each for each in quick if not is_hook_log(each.path)])
         costs = list(accumulate(each.size + FILE_BYTES for each in chosen))
         del chosen[bisect_left(costs, NEWEST_BYTES) + 1 :]
         left = sum(each.size for each in self.to_read) - sum(each.size for each in chosen)

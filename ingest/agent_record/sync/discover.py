@@ -1,5 +1,6 @@
 """Finds the files that may be transcripts. Their content decides which are."""
 
+import math
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import repeat
@@ -27,9 +28,9 @@ class Found(NamedTuple):
     problems: list[Problem]
 
 
-def discover(paths: Sequence[Path] = ()) -> Found:
+def discover(paths: Sequence[Path] = (), most: float = math.inf) -> Found:
     """A path is a home, a client's folder, any folder or a file. None means the usual folders."""
-    walk = _Walk(list(formats().values()))
+    walk = _Walk(list(formats().values()), most)
     for path in paths:
         if not path.exists():
             raise UserError(
@@ -55,8 +56,9 @@ def usual_places(home: Path, known: Iterable[Format], environ: Mapping[str, str]
 
 
 class _Walk:
-    def __init__(self, known: list[Format]) -> None:
+    def __init__(self, known: list[Format], most: float) -> None:
         self.formats = known
+        self._most = most
         self.found = Found({}, [], [])
         self._ignores = [each.ignores for each in known if each.ignores]
         self._finds = [each.finds for each in known if each.finds]
@@ -101,6 +103,8 @@ class _Walk:
                 self._report(folder, error)
                 continue
             for entry in entries:
+                if len(self.found.files) >= self._most:
+                    return
                 name, path = entry.name, entry.path
                 if name.endswith(LINE_SUFFIXES):
                     if not any(map(call, self._ignores, repeat(path))):
