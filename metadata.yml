@@ -706,7 +706,9 @@ databases:
           ),
           found (at, source, row, session, task) as (
             select at, source, row, session, task from scanned
-            where text is not null and not exists (select 1 from unspaced where not instr(lower(text), word))
+            -- A word with no case rules out most rows sooner.
+            where instr(text, (select ifnull(max(word), '') from unspaced where word = upper(word)))
+              and not exists (select 1 from unspaced where not instr(lower(text), word))
             union all
             select at, 'prompt', prompts.rowid, session, task
             from prompts_fts cross join prompts on prompts.rowid = prompts_fts.rowid
@@ -1813,13 +1815,18 @@ databases:
             select session, task from at_any_time
             where at >= :since and substr(at, 1, length(:until)) <= :until
           ),
+          -- A session's totals spare reading its steps, unless only some of its tasks are chosen.
+          whole (session) as (
+            select session from chosen group by session
+            having count(*) = (select count(*) from tasks where session = chosen.session)
+          ),
           counts (name, calls, failed, refused, unfinished, ms, invalid) as (
             select name, calls, failed_calls, refused_calls, unfinished_calls, ms, invalid_calls
-            from tool_totals where :since || :until || :branch = ''
-              and (:session || :project || :repository || :branch || :client || :host || :since || :until = '' or session in (select session from chosen))
+            from tool_totals where :session || :project || :repository || :branch || :client || :host || :since || :until = '' or session in whole
             union all
             select name, 1, outcome is 'failed', outcome is 'refused', ended is null, ms, code is 'host'
-            from chosen cross join steps using (session, task) where :since || :until || :branch <> '' and step = 'tool'
+            from chosen cross join steps using (session, task)
+            where not :session || :project || :repository || :branch || :client || :host || :since || :until = '' and chosen.session not in whole and step = 'tool'
           )
           select name, sum(calls) as calls, sum(failed) as failed_calls, sum(refused) as refused_calls,
             sum(unfinished) as unfinished_calls,
@@ -2640,9 +2647,10 @@ databases:
             select session, task from at_any_time
             where at >= :since and substr(at, 1, length(:until)) <= :until
           )
-          select path, repository, count(distinct session || ' ' || task) as tasks, count(*) as edits,
+          select path, repository, count(distinct tasks.rowid) as tasks, count(*) as edits,
             max(changes.at) as latest
-          from changes join tasks using (session, task) where instr(lower(path), lower(:q)) and (:session || :project || :repository || :branch || :client || :host || :since || :until = '' or (session, task) in chosen)
+          from tasks cross join changes using (session, task)
+          where (:session || :project || :repository || :branch || :client || :host || :since || :until = '' or (session, task) in chosen) and (:q = '' or instr(lower(path), lower(:q)))
           group by repository, path order by tasks desc, edits desc, path limit coalesce(nullif(cast(:limit as integer), 0), 100)
       file_history:
         title: History of a file
@@ -2928,19 +2936,33 @@ databases:
             select session, task from at_any_time
             where at >= :since and substr(at, 1, length(:until)) <= :until
           ),
+          -- Totals are kept by UTC's days. In another zone, they serve only a session that is within one day.
+          spans (session, local_day, has_totals) as (
+            select id, date(datetime(at, coalesce((
+              select value from json_each(iif(json_valid(:offsets), :offsets, '[]')) where key <= at
+            ), '+0 minutes'))), :branch = '' and (:offsets = '' or (
+              date(datetime(at, coalesce((
+              select value from json_each(iif(json_valid(:offsets), :offsets, '[]')) where key <= at
+            ), '+0 minutes'))) = date(datetime(ended, coalesce((
+              select value from json_each(iif(json_valid(:offsets), :offsets, '[]')) where key <= ended
+            ), '+0 minutes')))
+              and at >= :since and substr(ended, 1, length(:until)) <= :until
+            ))
+            from sessions
+            where id = root and (:session || :project || :repository || :branch || :client || :host || :since || :until = '' or id in (select session from at_any_time))
+          ),
           used as (
-            select day, model, responses, input_tokens, cache_read_tokens, cache_write_tokens, output_tokens,
-              output_is_floor, cost, cost_is_floor
-            from daily_usage
-            where :offsets || :branch = '' and (:session || :project || :repository || :branch || :client || :host || :since || :until = '' or session in (select session from at_any_time))
-              and day >= substr(:since, 1, 10) and substr(day, 1, length(:until)) <= :until
+            select iif(:offsets = '', day, local_day) as day, model, responses, input_tokens,
+              cache_read_tokens, cache_write_tokens, output_tokens, output_is_floor, cost, cost_is_floor
+            from spans cross join daily_usage using (session)
+            where has_totals and day >= substr(:since, 1, 10) and substr(day, 1, length(:until)) <= :until
             union all
             select date(datetime(at, coalesce((
               select value from json_each(iif(json_valid(:offsets), :offsets, '[]')) where key <= at
             ), '+0 minutes'))), model, 1, input_tokens, cache_read_tokens, cache_write_tokens,
               output_tokens, output_is_floor, cost, cost_is_floor
-            from responses
-            where :offsets || :branch <> ''
+            from spans cross join responses using (session)
+            where has_totals is not 1
               and (:session || :project || :repository || :branch || :client || :host || :since || :until = '' or (session, task) in (select session, task from at_any_time))
               and at >= :since and substr(at, 1, length(:until)) <= :until
           )

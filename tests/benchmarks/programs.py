@@ -8,6 +8,7 @@ import shutil
 import sys
 from pathlib import Path
 
+from datasette_agent_record.versions import IS_1
 from tests.benchmarks.checks import check_record, count, require_equal, totals
 from tests.benchmarks.other_clients import TOKENS
 from tests.benchmarks.processes import run, serving
@@ -25,7 +26,10 @@ def record_in(store):
 
 def serve_record(db):
     """Plain Datasette, whose time limits are stricter than those of `agent-record serve`."""
-    return serving([DATASETTE, "serve", db, "--port", 0], db.parent)
+    settings = db.with_name("settings.json")
+    settings.write_text('{"permissions": {"view-agent-content": true}}')
+    option = "--config" if IS_1 else "--metadata"
+    return serving([DATASETTE, "serve", db, "--port", 0, option, settings], db.parent)
 
 
 class AgentRecord:

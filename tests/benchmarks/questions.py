@@ -54,6 +54,13 @@ def largest_task(db, session):
     return _task(db, "where session = ? order by calls desc limit 1", session)
 
 
+def largest_call(db):
+    """One of the calls in the largest task of all."""
+    task = _task(db, "order by calls desc limit 1")
+    sql = "select max(id) from steps where session = :session and task = :task and step = 'tool'"
+    return task | {"only": rows(db, sql, task)[0][0]}
+
+
 def _task(db, choice, *parameters):
     [(session, task)] = rows(db, f"select session, task from tasks {choice}", parameters)
     return {"session": session, "task": task}

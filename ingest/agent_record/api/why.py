@@ -1,5 +1,6 @@
 """From a commit, a file, a line or a pull request to the tasks behind it."""
 
+import json
 import os
 import re
 import sqlite3
@@ -148,9 +149,9 @@ def _in_repository(
     likeness: dict[str | None, int] = {}
     for name in {name_of[change.session] for change in changes}:
         changed = db.execute(
-            "select distinct path from changes join sessions on id = session"
-            " where repository is ? and path not glob '/*' and path not glob '?:*'",
-            [name],
+            "select distinct +path from changes where session in (select value from json_each(?))"
+            " and path not glob '/*' and path not glob '?:*'",
+            [json.dumps([session for session, its in name_of.items() if its == name])],
         ).fetchall()
         shared = sum(path in repository.files for (path,) in changed)
         is_named = plain_path(name or "").rpartition("/")[2] in own_names

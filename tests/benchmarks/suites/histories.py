@@ -27,11 +27,13 @@ def measure(bench):
 
 
 def first_page(bench):
-    homes = {
-        "The sample": (bench.folder(), "--demo"),
-        "The corpus": (bench.corpus(),),
-        "Tiny files": (bench.home("make_shapes", "tiny_files", bench.scaled(20_000)),),
-    }
+    tiny = bench.home("make_shapes", "tiny_files", bench.scaled(20_000))
+    yield from first_pages(bench, {"The corpus": bench.corpus(), "Tiny files": tiny})
+
+
+def first_pages(bench, histories):
+    homes = {"The sample": (bench.folder(), "--demo")}
+    homes |= {name: (home,) for name, home in histories.items()}
     rounds = [[until_tasks(bench, *given) for given in homes.values()] for _ in range(bench.runs)]
     demo, *others = seconds = [statistics.median(each) for each in zip(*rounds, strict=True)]
     table(

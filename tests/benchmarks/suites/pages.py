@@ -5,6 +5,7 @@ import math
 import re
 import statistics
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
 from http.client import HTTPConnection
@@ -14,11 +15,16 @@ from agent_record.api import QUERIES
 from agent_record.api.catalogue import DEFAULT_LIMIT
 from tests.benchmarks.checks import WrongResult, count, require, require_equal
 from tests.benchmarks.programs import RIGHT, serve_record
-from tests.benchmarks.questions import COMMON_WORD, questions
+from tests.benchmarks.questions import COMMON_WORD, largest_call, questions
 from tests.benchmarks.report import Target, table
 
-# A page is a shell, and then a request for its data. All but these are reports.
+# A page is a shell, and then its data, all at once. All but these are reports.
 DATA = {"overview": "overview", "session_tasks": "session", "trace": "trace"}
+ADVICE = (
+    *("cost_by_cause", "changes_worth_making", "approval_waits"),
+    *("dearest_results", "starting_context"),
+)
+ZONE = {"tz": "Europe/Berlin"}  # a page always gives its reader's
 STEP_FACETS = {"session", "subagent", "gate"}
 
 
@@ -39,21 +45,38 @@ def measure(bench, home=None):
 
 def visits(db):
     """The name of each visit, the paths that it asks for, and a check of the last one's body."""
+    searched, call = {"q": COMMON_WORD}, largest_call(db)
     yield "overview", page("overview", {}), check_json
-    yield "overview, searched", page("overview", {"q": COMMON_WORD}), check_json
+    yield "overview, searched", page("overview", searched), check_json
+    yield "its first matches in content", [data("grep", searched)], check_json
+    findings = [data(f"reports/{name}", {}) for name in ADVICE]
+    yield "findings", ["/record/advice", *findings, data("overview", {})], check_json
+    yield (
+        "the largest task",
+        [*page("trace", call), data("said", call)],
+        partial(check_json, text="said"),
+    )
+    content = [data("details", call), data("content", call)]
+    yield "a step's content", content, partial(check_json, text=call["only"])
     yield "steps, with its facets", ["/record/steps"], partial(check_facets, db)
     for question in questions(db):
         name, parameters = question.query, question.parameters
         limit = DEFAULT_LIMIT if "limit" in QUERIES[name].parameters else math.inf
         check = check_json if name in DATA else partial(check_rows, question, limit)
+        if name == "usage_by_day":  # whose days depend on the zone
+            check = partial(check_json, text="rows")
         yield name, page(name, parameters), check
         path = f"/record/{name}.json?{urlencode(parameters)}"
         yield f"{name}.json", [path], partial(check_rows, question, limit)
 
 
 def page(name, parameters):
-    names = [name, f"-/agent-record/{DATA.get(name, f'reports/{name}')}.json"]
-    return [f"/record/{each}?{urlencode(parameters)}" for each in names]
+    shell = f"/record/{name}?{urlencode(parameters)}"
+    return [shell, data(DATA.get(name, f"reports/{name}"), parameters)]
+
+
+def data(name, parameters):
+    return f"/record/-/agent-record/{name}.json?{urlencode(ZONE | parameters)}"
 
 
 def get(server, path):
@@ -67,7 +90,10 @@ def timed(server, paths, check, runs):
     times, result = [], RIGHT
     for _ in range(1 + runs):
         started = time.perf_counter()
-        statuses, bodies = zip(*[get(server, path) for path in paths], strict=True)
+        answers = [get(server, paths[0])]
+        with ThreadPoolExecutor() as browser:
+            answers += browser.map(partial(get, server), paths[1:])
+        statuses, bodies = zip(*answers, strict=True)
         times.append(1000 * (time.perf_counter() - started))
         try:
             require_equal("status", set(statuses), {200})
@@ -77,8 +103,8 @@ def timed(server, paths, check, runs):
     return times[0], statistics.median(times[1:]), sum(map(len, bodies)) / 1000, result
 
 
-def check_json(body):
-    require('"task":' in body, "no task is named")
+def check_json(body, text="task"):
+    require(f'"{text}":' in body, f"{text} is not named")
 
 
 def check_rows(question, limit, body):

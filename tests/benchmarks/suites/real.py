@@ -3,13 +3,11 @@
 from functools import partial
 
 from tests.benchmarks.checks import count, require
-from tests.benchmarks.processes import Run, in_turn, run
+from tests.benchmarks.processes import Run, in_turn
 from tests.benchmarks.programs import WithoutContent, record_in
 from tests.benchmarks.report import Target, ratio, table
+from tests.benchmarks.suites.commands import reading_back
 from tests.benchmarks.suites.ingest import megabytes
-from tests.support import rows
-
-LARGEST = "select session, task from tasks order by calls desc limit 1"
 
 
 def measure(bench):
@@ -34,27 +32,3 @@ def measure(bench):
     size = ratio(sizes[ours], sizes.get(agentsview))
     yield Target("Both files against agentsview's", size, "at most", 0.4, "times")
     yield from reading_back(bench, db)
-
-
-def reading_back(bench, db):
-    ((session, task),) = rows(db, LARGEST)
-    sql = "select max(id) from steps where session = ? and task = ? and step = 'tool'"
-    ((step,),) = rows(db, sql, session, task)
-    commands = {
-        "show, the largest task": ("show", session, "--task", task),
-        "show --step": ("show", "--step", step),
-        "grep, a common word": ("grep", "error"),
-        "grep, text that is nowhere": ("grep", "no such quokka"),
-    }
-    jobs = {
-        name: partial(run, [*bench.ours.command, *words, "--db", db], db.parent)
-        for name, words in commands.items()
-    }
-    runs = in_turn(bench.short_runs, jobs)
-    table(
-        "Reading content back",
-        ("Command", *Run.COLUMNS),
-        [(name, *each.figures) for name, each in runs.items()],
-    )
-    for name in list(commands)[:3]:
-        yield Target(name, runs[name].wall * 1000, "under", 300, "ms")

@@ -1,11 +1,12 @@
-"""Ten times the corpus: ingest, queries and pages. Run only when named."""
+"""Ten times the corpus: ingest, queries, commands and pages. Run only when named."""
 
 from functools import partial
 
 from tests.benchmarks.checks import check_record
 from tests.benchmarks.processes import Run, in_turn
 from tests.benchmarks.report import Target, table
-from tests.benchmarks.suites import pages
+from tests.benchmarks.suites import histories, pages
+from tests.benchmarks.suites.commands import reading_back
 from tests.benchmarks.suites.queries import MAIN_QUERIES, query_jobs
 
 # "No slower" allows for how much one process's start differs from the next one's.
@@ -36,4 +37,6 @@ def measure(bench):
     for name in MAIN_QUERIES:
         work = f"Ten times the input: `{name}` is no slower"
         yield Target(work, growth[name][0], "at most", NO_SLOWER, "times")
+    yield from reading_back(bench, bench.record(homes[1]))
     yield from pages.measure(bench, homes[1])
+    yield from histories.first_pages(bench, {"Ten times the corpus": homes[1]})

@@ -9,6 +9,8 @@ from msgspec import Struct
 from agent_record.api.filters import COLUMNS
 from agent_record.api.pages.summaries import INDEXED, IndexedTask
 from agent_record.api.rows import fetch
+from agent_record.readers.sources import file_stamp
+from agent_record.store.files import path_of, setting
 
 _OWN = ("session", "project", *COLUMNS)
 FACETS = (*_OWN, "subagent", "gate", "problem")
@@ -29,7 +31,20 @@ where step = 'agent' and subagent is not null and helper is null"""
 _GATES = "select session, task, gate, outcome from steps where gate is not null"
 
 
+_last: dict[object, TaskIndex] = {}
+
+
 def index_tasks(db: sqlite3.Connection) -> TaskIndex:
+    """Kept until the record changes, since each search and each click on a facet needs it."""
+    global _last
+    path = str(path_of(db))
+    state = path, file_stamp(path), setting(db, "revision")
+    index = _last.get(state) or _index(db)
+    _last = {state: index}
+    return index
+
+
+def _index(db: sqlite3.Connection) -> TaskIndex:
     tasks = fetch(db, IndexedTask, _TASKS, {})
     index = TaskIndex(tasks, {name: defaultdict(set) for name in FACETS})
     subagents, gates, problems = (index.facets[name] for name in ("subagent", "gate", "problem"))
@@ -39,7 +54,7 @@ def index_tasks(db: sqlite3.Connection) -> TaskIndex:
                 index.facets[name][value].add(place)
     places = {}
     for place, entry in enumerate(index.tasks):
-        places[entry.session, entry.task] = place
+        places[entry.key] = place
         if entry.failed_calls:
             problems["failed_call"].add(place)
         if entry.refused_calls > entry.invalid_calls:

@@ -10,7 +10,13 @@ from msgspec import Struct
 
 from agent_record.api import Filter, Given
 from agent_record.api.pages.facets import FACETS, TaskIndex, index_tasks
-from agent_record.api.pages.search import ContentHits, Hit, content_hits, count_matches, latest_hits
+from agent_record.api.pages.search import (
+    ContentHits,
+    Hit,
+    content_hits,
+    latest_hits,
+    matches_by_task,
+)
 from agent_record.api.pages.summaries import IndexedTask, TaskSummary, Totals, add_up, task_summary
 from agent_record.api.prefixes import root_of
 from agent_record.api.projects import projects_named
@@ -53,11 +59,11 @@ def overview_page(db: sqlite3.Connection, given: Given) -> Overview:
     index = index_tasks(db)
     wanted = _wanted(db, index, chosen, given)
     text = first(given, "q").strip()
-    matches = count_matches(db, text) if text else {}
+    matches = matches_by_task(db, text) if text else {}
     in_range = {
         place
         for place, task in enumerate(index.tasks)
-        if chosen.covers(task.at) and (not text or (task.session, task.task) in matches)
+        if chosen.covers(task.at) and (not text or task.key in matches)
     }
     tasks = [index.tasks[place] for place in sorted(_narrow(index, in_range, wanted))]
     facets = {
@@ -75,16 +81,16 @@ def overview_page(db: sqlite3.Connection, given: Given) -> Overview:
     rows = _rows(given)
     priced = (task for task in tasks if task.cost)
     costliest = nsmallest(COSTLIEST, priced, key=lambda task: -(task.cost or 0))
-    found = [(task.session, task.task) for task in tasks] if text else []
+    found = [each for task in tasks for each in matches[task.key]] if text else []
     return Overview(
         recorded=len(index.tasks),
         totals=add_up(tasks),
         days=_by_day(tasks, chosen.tz),
         facets=facets,
-        recent=[task_summary(db, task.session, task.task) for task in tasks[:rows]],
-        costliest=[task_summary(db, task.session, task.task) for task in costliest],
+        recent=[task_summary(db, *task.key) for task in tasks[:rows]],
+        costliest=[task_summary(db, *task.key) for task in costliest],
         hits=latest_hits(db, text, found, rows) if found else [],
-        hit_count=sum(matches[task] for task in found),
+        hit_count=len(found),
     )
 
 
@@ -94,7 +100,7 @@ def content_matches(db: sqlite3.Connection, given: Given) -> ContentHits:
     index = index_tasks(db)
     in_range = {place for place, task in enumerate(index.tasks) if chosen.covers(task.at)}
     tasks = (index.tasks[it] for it in _narrow(index, in_range, _wanted(db, index, chosen, given)))
-    kept = {(task.session, task.task) for task in tasks}
+    kept = {task.key for task in tasks}
     return content_hits(db, first(given, "q").strip(), chosen, kept, _rows(given))
 
 

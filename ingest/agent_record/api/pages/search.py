@@ -1,16 +1,19 @@
 """The overview's search. Every match is counted, and only those that are listed are quoted."""
 
-import json
 import sqlite3
 import time
-from collections.abc import Container, Iterable
+from collections import defaultdict
+from collections.abc import Container
 from contextlib import closing
+from heapq import nlargest
+from operator import attrgetter
 
 from msgspec import Struct
+from msgspec.json import encode
 
 from agent_record.api import Filter
 from agent_record.api.grep import grep
-from agent_record.api.rows import expand, fetch
+from agent_record.api.rows import fetch
 
 CONTENT_SECONDS = 3
 
@@ -32,25 +35,37 @@ class ContentHits(Struct):
     ran_out_of_time: bool = False
 
 
-_COUNTS = "with {found} select session, task, count(*) from found group by session, task"
+class Found(Struct, gc=False):
+    """A row of parts/found.sql."""
+
+    at: str
+    source: str
+    row: int
+    session: str
+    task: str
+
+
 _HITS = """
 with {found},
-latest as (
-  select * from found where session || ' ' || task in (select value from json_each(:tasks))
-  order by at desc limit :rows
+latest (at, source, row, session, task) as (
+  select json_extract(value, '$.at'), json_extract(value, '$.source'), json_extract(value, '$.row'),
+    json_extract(value, '$.session'), json_extract(value, '$.task')
+  from json_each(:latest)
 ),
 {excerpts}"""
 
 
-def count_matches(db: sqlite3.Connection, text: str) -> dict[TaskKey, int]:
-    return {(session, task): n for session, task, n in db.execute(expand(_COUNTS), {"q": text})}
+def matches_by_task(db: sqlite3.Connection, text: str) -> dict[TaskKey, list[Found]]:
+    """SQLite would sort them all to group them, and find them again to quote some."""
+    matches = defaultdict(list)
+    for found in fetch(db, Found, "with {found} select * from found", {"q": text}):
+        matches[found.session, found.task].append(found)
+    return matches
 
 
-def latest_hits(
-    db: sqlite3.Connection, text: str, tasks: Iterable[TaskKey], rows: int
-) -> list[Hit]:
-    keys = json.dumps([" ".join(task) for task in tasks])
-    return fetch(db, Hit, _HITS, {"q": text, "tasks": keys, "rows": rows})
+def latest_hits(db: sqlite3.Connection, text: str, matches: list[Found], rows: int) -> list[Hit]:
+    latest = encode(nlargest(rows, matches, key=attrgetter("at"))).decode()
+    return fetch(db, Hit, _HITS, {"q": text, "latest": latest})
 
 
 def content_hits(

@@ -141,9 +141,9 @@ def _task_index(
 ) -> object:
     """What the overview narrows in the browser. It is fetched only once a filter is set."""
     index = index_tasks(db)
-    summaries = {(task.session, task.task): task for page in pages.values() for task in page.tasks}
+    summaries = {task.key: task for page in pages.values() for task in page.tasks}
     return {
-        "tasks": [summaries[entry.session, entry.task] for entry in index.tasks],
+        "tasks": [summaries[entry.key] for entry in index.tasks],
         "facets": {
             name: [(value, sorted(places)) for value, places in sorted(values.items())]
             for name, values in index.facets.items()

@@ -42,6 +42,10 @@ class IndexedTask(Spend):
     refused_calls: int
     invalid_calls: int  # those of the refused that the client rejected, which nobody denied
 
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.session, self.task
+
 
 class TaskSummary(IndexedTask):
     number: int

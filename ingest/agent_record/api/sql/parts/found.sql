@@ -21,7 +21,9 @@ scanned (at, source, row, session, task, text) as (
 ),
 found (at, source, row, session, task) as (
   select at, source, row, session, task from scanned
-  where text is not null and not exists (select 1 from unspaced where not instr(lower(text), word))
+  -- A word with no case rules out most rows sooner.
+  where instr(text, (select ifnull(max(word), '') from unspaced where word = upper(word)))
+    and not exists (select 1 from unspaced where not instr(lower(text), word))
   union all
   select at, 'prompt', prompts.rowid, session, task
   from prompts_fts cross join prompts on prompts.rowid = prompts_fts.rowid
