@@ -37,8 +37,9 @@ _last: dict[object, TaskIndex] = {}
 def index_tasks(db: sqlite3.Connection) -> TaskIndex:
     """Kept until the record changes, since each search and each click on a facet needs it."""
     global _last
-    path = str(path_of(db))
-    state = path, file_stamp(path), setting(db, "revision")
+    if not (path := path_of(db)).is_file():
+        return _index(db)
+    state = path, file_stamp(str(path)), setting(db, "revision")
     index = _last.get(state) or _index(db)
     _last = {state: index}
     return index
