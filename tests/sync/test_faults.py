@@ -70,7 +70,7 @@ def corpus(tmp_path_factory):
 @pytest.mark.parametrize("method", ["fork", "spawn"])
 def test_workers_give_what_one_process_gives(method, corpus, tmp_path):
     home, clean = corpus
-    setup = f"workers.start_method = lambda: {method!r}"
+    setup = f"from agent_record.sync import pool; pool.start_method = lambda: {method!r}"
     assert finish(start(home, tmp_path / "record.db", setup))[0] == 0
     assert tables(tmp_path / "record.db") == clean
 

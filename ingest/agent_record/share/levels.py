@@ -8,7 +8,7 @@ from typing import Literal
 from msgspec import NODEFAULT
 from xxhash import xxh3_64_hexdigest
 
-from agent_record.facts import AnyFact, Damage, Declared, Shared, Spawn, Thread, declared
+from agent_record.facts import AnyFact, Damage, Shared, Spawn, Thread, declared
 from agent_record.share.options import LEVELS, Level
 
 HEAD_CHARACTERS = 200
@@ -27,44 +27,49 @@ class Texts:
     def __init__(self, level: Level, scrub: Callable[[str], str]) -> None:
         self.level = level
         self._forms = {shared: forms[LEVELS.index(level)] for shared, forms in FORMS.items()}
-        self._scrub = lru_cache(maxsize=4096)(scrub)
+        self._scrub = scrub
+        self._in_form = lru_cache(maxsize=16384)(self._put_in_form)
+        self._fields = cache(self._restricted)
 
     def shown(self, shared: Shared, text: str | None) -> str | None:
-        if text is None or (form := self._forms[shared]) is None:
-            return None
-        if form == "first line":
-            text = first_line(text)
-        text = self._scrub(text)  # before it is cut, since half a home folder fits no pattern
-        is_cut = form != "whole" and len(text) > HEAD_CHARACTERS
-        return f"{text[:HEAD_CHARACTERS]}…" if is_cut else text
+        form = self._forms[shared]
+        return None if text is None or form is None else self._in_form(form, text)
 
     def restrict(self, holder: AnyFact | Thread) -> None:
         """A field that is private, or declares nothing, goes back to its default."""
         if type(holder) is Damage:
             line = _WITHOUT_FILE.match(holder.detail or "")
             holder.detail = line[1] if line else None
-        for name, shared, _, default in _restricted(type(holder)):
+        for name, form, default in self._fields(type(holder)):
             if (value := getattr(holder, name)) == default:
                 continue
-            if shared is None or shared is Shared.PRIVATE or not self._forms[shared]:
+            if form is None:
                 setattr(holder, name, default)
             elif type(value) is tuple:
-                setattr(holder, name, tuple(self.shown(shared, each) for each in value))
-            else:
-                setattr(holder, name, self.shown(shared, value))
+                setattr(holder, name, tuple(self._in_form(form, each) for each in value))
+            elif value is not None:
+                setattr(holder, name, self._in_form(form, value))
         if isinstance(holder, Spawn | Thread) and holder.name:
             holder.name = _as_id(holder.name)
+
+    def _put_in_form(self, form: Form, text: str) -> str:
+        if form == "first line":
+            text = first_line(text)
+        text = self._scrub(text)  # before it is cut, since half a home folder fits no pattern
+        is_cut = form != "whole" and len(text) > HEAD_CHARACTERS
+        return f"{text[:HEAD_CHARACTERS]}…" if is_cut else text
+
+    def _restricted(self, holder: type[AnyFact | Thread]) -> list[tuple[str, Form, object]]:
+        """Text with no default is None when it is withheld."""
+        return [
+            (name, shared and self._forms.get(shared), None if default is NODEFAULT else default)
+            for name, shared, _, default in declared(holder)
+            if shared is not Shared.STRUCTURE
+        ]
 
 
 def first_line(text: str) -> str:
     return re.split(r"[\r\n]", text.lstrip(), maxsplit=1)[0]
-
-
-@cache
-def _restricted(holder: type[AnyFact | Thread]) -> list[Declared]:
-    """Text with no default is None when it is withheld."""
-    fields = (field for field in declared(holder) if field.shared is not Shared.STRUCTURE)
-    return [each._replace(default=None) if each.default is NODEFAULT else each for each in fields]
 
 
 def _as_id(nickname: str) -> str:

@@ -19,6 +19,7 @@ from agent_record.text.lines import change_lines, outline
 
 _WORD = re.compile(r"\A\S{1,200}")
 _UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+_IN_A_UUID = re.compile("-[0-9a-f]{4}-")
 _ID = re.compile(rf"{_UUID}|\b(?:[a-z]+_)?[0-9a-z]{{16,}}", re.IGNORECASE)
 _SHAPES = str.maketrans(dict.fromkeys(ascii_lowercase + digits, "x"))
 _ID_SHAPES = ("x" * 16, "xxxxxxxx-xxxx-xxxx-")
@@ -56,8 +57,9 @@ class Scrubber:
         seen = outline(text)
         if self._forgotten:
             self._find_forgotten_names(text.lower())
-        stores = [last for above, last in self._stores if above in seen]
-        text = change_lines(text, seen, stores, partial(self._transcript.sub, "[transcript]"))
+        if ".json" in seen or _IN_A_UUID.search(seen):  # as in every transcript's path
+            stores = [last for above, last in self._stores if above in seen]
+            text = change_lines(text, seen, stores, partial(self._transcript.sub, "[transcript]"))
         if self._left_behind or self._forgotten:
             shapes = outline(text).translate(_SHAPES)
             text = change_lines(text, shapes, _ID_SHAPES, partial(_ID.sub, self._hide_session))

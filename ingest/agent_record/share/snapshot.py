@@ -1,38 +1,31 @@
 """A record of its own that holds only what may be shared. All that is shared is made from one."""
 
 import sqlite3
-from collections.abc import Collection, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from agent_record.api.filters import Filter
 from agent_record.api.metadata import metadata_file
+from agent_record.content import Chunk
 from agent_record.errors import UserError
-from agent_record.share.content import copy_content
-from agent_record.share.levels import Texts
-from agent_record.share.options import LEVELS, Sharing
+from agent_record.share.options import Sharing
 from agent_record.share.output import replacing, starts_with
-from agent_record.share.scrub import Scrubber
-from agent_record.share.selection import select
-from agent_record.share.threads import shared_threads
+from agent_record.share.pieces import SessionFacts, shared_pieces
 from agent_record.store import files
-from agent_record.store.content_file import content_path
+from agent_record.store.content import ContentStore
+from agent_record.store.content_file import content_path, open_to_write
 from agent_record.store.facts import Store
-from agent_record.store.families import Families
-from agent_record.store.forgotten import Forgotten
-from agent_record.store.identities import identities
-from agent_record.store.parts import Provenance, pack
 from agent_record.store.rows import SEARCHED
-from agent_record.store.threads import DamagedThread
 from agent_record.sync import upkeep
+from agent_record.sync.pool import in_a_worker
 from agent_record.sync.relink import Linker
-from agent_record.sync.upgrade import open_record
-from agent_record.text.figures import counted
-from agent_record.text.homes import Homes
-from agent_record.text.terminal import tell
+from agent_record.sync.upgrade import current
+from agent_record.text import masking
 
+WORKER_BYTES = 8 * 1024 * 1024  # a smaller record is read sooner than a worker starts
 _COUNTS = """select count(distinct root), (select count(*) from tasks), (select count(*) from steps)
 from sessions"""
 
@@ -48,31 +41,33 @@ class Written(NamedTuple):
 def take_snapshot(
     db: Path, sharing: Sharing, host: str | None = None, earlier: Collection[str] | None = None
 ) -> Iterator[sqlite3.Connection]:
-    """In a scratch folder, which is removed at the end.
+    """In a scratch folder, which is removed at the end, so nothing needs to survive a crash.
 
     `earlier` are the sessions in what this will replace. To withdraw one that has been forgotten
     since, the snapshot may be empty.
     """
+    db = current(db)
+    pieces = partial(shared_pieces, db, sharing, host, earlier)
+    is_large = not sharing.chosen.session and db.stat().st_size > WORKER_BYTES
     with (
         TemporaryDirectory(prefix="agent-record-") as scratch,
         files.writing(Path(scratch, "snapshot.db")) as work,
     ):
+        work.executescript("pragma journal_mode = off; pragma synchronous = off; begin")
         upkeep.begin_upkeep(work)
-        with closing(open_record(db)) as record:
-            record.execute("begin")
-            scrubber = _copy_facts(record, Store(work), sharing, host, earlier)
-            if sharing.content:
-                copy_content(record, work, scrubber.scrub)
+        with closing(files.open_unchanged(db)) as record:
             if files.setting(record, "prices") == files.setting(work, "prices"):
                 rates = record.execute("select * from _prices")  # slow to look up again
                 work.executemany("insert into _prices values (?, ?)", rates)
-        Linker(work).link_all()
+        with closing(in_a_worker(pieces) if is_large else pieces()) as arriving:
+            _fill(work, arriving)
         work.execute(
             "delete from _prices where model not in (select ifnull(model, '') from daily_usage)"
         )
         if sharing.text != "full":  # link words this itself
             work.execute("update gaps set detail = null where kind = 'missing_transcript'")
         files.set_setting(work, "snapshot", sharing.text)
+        work.commit()
         yield work
 
 
@@ -95,7 +90,6 @@ def write_snapshot(db: Path, output: Path, sharing: Sharing, host: str | None = 
         described.write_text(metadata, encoding="utf-8")
         for table in SEARCHED:
             work.execute(f"insert into {table}_fts ({table}_fts) values ('optimize')")
-        work.commit()
         work.execute("vacuum into ?", [str(draft)])  # compact, and not in WAL mode
         _put_content(content_path(files.path_of(work)), draft, content_path(output))
         return Written(metadata_path, *work.execute(_COUNTS).fetchone())
@@ -112,40 +106,26 @@ def _put_content(taken: Path, draft: Path, output: Path) -> None:
     compact.replace(output)
 
 
-def _copy_facts(
-    record: sqlite3.Connection,
-    store: Store,
-    sharing: Sharing,
-    host: str | None,
-    earlier: Collection[str] | None,
-) -> Scrubber:
-    known = identities(record)
-    homes, forgotten = Homes(known.homes, known.users), Forgotten(record)
-    withdraws = earlier is not None and (
-        not earlier or any(forgotten.has("thread", session) for session in earlier)
-    )
-    selection = select(record, sharing, homes, may_be_empty=withdraws)
-    for session, count in sorted(selection.elsewhere.items()):
-        tell(f"Left out {counted(count, 'task')} of {session}, which worked in another project.")
-    scrubber = Scrubber(record, known, homes, selection.tasks)
-    texts = Texts(sharing.text, scrubber.scrub)
-    families = Families(record)
-    sessions = set(selection.tasks)
-    if sharing.chosen == Filter():  # damaged lines that belong to no session that was read
-        sessions.update(each or "" for (each,) in record.execute("select session from gaps"))
-    # A snapshot of a snapshot has no more text than the first had.
-    provenances = dict(record.execute("select thread, min(provenance) from _parts group by 1"))
-    at_best = Provenance.SHARED_NONE - LEVELS.index(sharing.text)
-    for session in sorted(sessions):
-        try:
-            threads = families.session(session)
-        except DamagedThread as error:
-            tell(f"Left out {session}. {error.cause}")
-            continue
-        for thread in shared_threads(threads, families, selection, texts):
-            thread.host = host if thread.client else None
-            store.add(pack(thread), Provenance(max(at_best, provenances.get(thread.id, 0))))
-    return scrubber
+def _fill(work: sqlite3.Connection, pieces: Iterable[SessionFacts | Chunk]) -> None:
+    store, linker, content = Store(work), Linker(work), None
+    with ExitStack() as stack:
+        for piece in pieces:
+            if isinstance(piece, SessionFacts):
+                for part, provenance in piece.parts:
+                    store.add(part, provenance)
+                linker.link_settled({part.thread for part, _ in piece.parts}, set())
+            else:
+                content = content or stack.enter_context(_new_content(work))
+                content.add(piece)
+    linker.link_all()
+
+
+@contextmanager
+def _new_content(work: sqlite3.Connection) -> Iterator[ContentStore]:
+    with closing(open_to_write(files.path_of(work))) as db:
+        files.set_setting(db, "masking", masking.VERSION)
+        yield ContentStore(db)
+        db.commit()
 
 
 def _sessions_in(snapshot: Path) -> list[str] | None:

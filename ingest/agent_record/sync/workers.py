@@ -2,9 +2,6 @@
 
 import gc
 import os
-import signal
-import sys
-import threading
 from collections import deque
 from collections.abc import Generator, Iterator
 from itertools import islice
@@ -55,14 +52,15 @@ def _until_one_dies(
 ) -> Iterator[list[ReadResult]]:
     """Takes each batch off the queue as its results are given."""
     from concurrent.futures import Future
-    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
-    from multiprocessing import get_context
+    from concurrent.futures.process import BrokenProcessPool
 
-    pool = ProcessPoolExecutor(workers, get_context(start_method()), _become_worker)
+    from agent_record.sync.pool import worker_pool
+
+    pool = worker_pool(workers)
     flight: deque[Future[list[ReadResult]]] = deque()
     try:
         while batches:
-            flight += [pool.submit(_read, each) for each in islice(batches, len(flight), ahead)]
+            flight += [pool.submit(_work, each) for each in islice(batches, len(flight), ahead)]
             results = flight.popleft().result()
             batches.popleft()
             yield results
@@ -72,25 +70,9 @@ def _until_one_dies(
         pool.shutdown(wait=not batches, cancel_futures=True)
 
 
-def start_method() -> str:
-    """Forking saves each worker its imports, and is safe only on Linux, with no other thread."""
-    return "fork" if sys.platform == "linux" and threading.active_count() == 1 else "spawn"
-
-
-def _become_worker() -> None:
-    gc.disable()
-    if sys.platform != "win32":
-        os.nice(5)  # the one writer is the slowest stage, so it goes first
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
-
-
-def _exit_with_parent() -> None:
-    from multiprocessing import parent_process
-
-    if parent := parent_process():
-        parent.join()
-        os._exit(1)
+def _work(batch: list[ReadRequest]) -> list[ReadResult]:
+    gc.disable()  # as in the parent, which a spawned worker does not take after
+    return _read(batch)
 
 
 def _read(batch: list[ReadRequest]) -> list[ReadResult]:

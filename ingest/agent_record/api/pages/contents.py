@@ -75,7 +75,7 @@ def headings(
     db: sqlite3.Connection, session: str, task: str, opened: ContentStore | None = None
 ) -> Headings:
     began = from_iso(_of_task(db, session, task, "at"))
-    content = task_content(db, session, task, SAID)
+    content = task_content(db, session, task, SAID, opened=opened)
     said = [
         Heading(it.id, it.subagent, it.kind, start=from_iso(it.at) - began, head=_head(it.text))
         for it in content.said

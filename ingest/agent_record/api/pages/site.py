@@ -2,8 +2,9 @@
 
 import sqlite3
 from collections.abc import Callable, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -14,19 +15,22 @@ from agent_record.api.pages import PAGES, overview
 from agent_record.api.pages.contents import contents, headings
 from agent_record.api.pages.details import step_details
 from agent_record.api.pages.facets import index_tasks
-from agent_record.api.pages.packs import Packs
+from agent_record.api.pages.packs import Packers, Packs, packers
 from agent_record.api.pages.reports import REPORTS, page_of
 from agent_record.api.pages.session import SessionPage, session_page
-from agent_record.api.pages.site_reports import in_csv, pack_reports
+from agent_record.api.pages.site_reports import in_csv, start_reports
 from agent_record.api.pages.site_search import pack_search
 from agent_record.api.pages.summaries import SPEND
 from agent_record.api.pages.trace import trace_page
 from agent_record.api.rows import fetch
+from agent_record.store.content_file import is_present
 
 NAMES_IN_A_FILE = 500
+# In runs of some 2,000 calls, for one job each.
 _TASKS = """
-select session, tasks.task from tasks join sessions on sessions.id = session
-order by sessions.at, session, number"""
+select sum(calls + 10) over in_order / 2000, session, tasks.task
+from tasks join sessions on sessions.id = session
+window in_order as (order by sessions.at, session, number) order by sessions.at, session, number"""
 # All the text that a task's rows can hold.
 _TRACE_TEXT = """
 select session, subagent, task, code, error, name, call, agent_type, model, target, git, how, repo,
@@ -84,19 +88,50 @@ class Site(NamedTuple):
 
 def pack_site(db: sqlite3.Connection, text: str, note: str) -> Site:
     """`db` is a scratch snapshot at the level `text`. `note` stands at the foot of every page."""
-    with ThreadPoolExecutor(1) as compressor:
-        packs = Packs(compressor)
-        contents = _pack_record(db, packs, text, note)
-        contents.file = packs.add(contents)
+    packs = Packs()
+    with packers(db, packs) as helpers:
+        contents = _pack_record(db, packs, helpers, text, note)
+    contents.file = packs.add(contents)
     pages = {name: name for name in PAGES} | {name: page_of(name) for name in (*REPORTS, "gaps")}
-    files = {name: file.result() for name, file in packs.files.items()}
-    return Site(contents, files, pages | {"search": "overview"})
+    return Site(contents, packs.files, pages | {"search": "overview"})
 
 
-def _pack_record(db: sqlite3.Connection, packs: Packs, text: str, note: str) -> Contents:
-    # Every task is about to ask for its responses.
-    db.execute("create index site_responses on responses (session, task, at)")
-    tasks = db.execute(_TASKS).fetchall()
+def _pack_record(
+    db: sqlite3.Connection, packs: Packs, helpers: Packers, text: str, note: str
+) -> Contents:
+    reports, search = start_reports(db, packs, helpers), helpers.start(pack_search)
+    runs = [
+        helpers.start(_pack_tasks, [(session, task) for _, session, task in run])
+        for _, run in groupby(db.execute(_TASKS), itemgetter(0))
+    ]
+    roots = db.execute("select id from sessions where id = root order by at, id").fetchall()
+    pages = {root: session_page(db, root) for (root,) in roots}
+    labels = {root: overview.session_label(db, root) for root in pages}
+    files = {task: parts for run in runs for task, parts in run().items()}
+    sessions = packs.add_many(
+        (root, SessionData(page, {each.task: files[root, each.task] for each in page.tasks}))
+        for root, page in pages.items()
+    )
+    withheld = _WITHHELD.get(text)
+    return Contents(
+        text=text,
+        note=note,
+        withheld=withheld and f"This copy withholds {withheld}.",
+        has_content=is_present(db),
+        names=_pack_names(db, packs, sessions, labels),
+        overview=packs.add(overview.overview_page(db, {})),
+        spent=packs.add(fetch(db, dict, _SPENT, {})),
+        index=packs.add(_task_index(db, pages, labels)),
+        search=packs.add(search()),
+        reports=packs.add(reports()),
+        in_csv=packs.add(in_csv(db.execute(_TRACE_TEXT))),
+    )
+
+
+def _pack_tasks(
+    db: sqlite3.Connection, packs: Packs, tasks: list[tuple[str, str]]
+) -> dict[tuple[str, str], dict[str, str]]:
+    """For each task, the file of each of its parts."""
     with reading_content(db) as content:
         parts: dict[str, Callable[[sqlite3.Connection, str, str], object]] = {
             "trace": trace_page,
@@ -109,31 +144,7 @@ def _pack_record(db: sqlite3.Connection, packs: Packs, text: str, note: str) -> 
             part: packs.add_many((" ".join(task), build(db, *task)) for task in tasks)
             for part, build in parts.items()
         }
-    roots = db.execute("select id from sessions where id = root order by at, id").fetchall()
-    pages = {root: session_page(db, root) for (root,) in roots}
-    labels = {root: overview.session_label(db, root) for root in pages}
-    sessions = packs.add_many((root, _with_files(page, files)) for root, page in pages.items())
-    withheld = _WITHHELD.get(text)
-    return Contents(
-        text=text,
-        note=note,
-        withheld=withheld and f"This copy withholds {withheld}.",
-        has_content=content is not None,
-        names=_pack_names(db, packs, sessions, labels),
-        overview=packs.add(overview.overview_page(db, {})),
-        spent=packs.add(fetch(db, dict, _SPENT, {})),
-        index=packs.add(_task_index(db, pages, labels)),
-        search=packs.add(pack_search(db, packs)),
-        reports=packs.add(pack_reports(db, packs)),
-        in_csv=packs.add(in_csv(db.execute(_TRACE_TEXT))),
-    )
-
-
-def _with_files(page: SessionPage, files: Mapping[str, Mapping[str, str]]) -> SessionData:
-    keys = {task.task: f"{task.session} {task.task}" for task in page.tasks}
-    return SessionData(
-        page, {task: {part: files[part][key] for part in files} for task, key in keys.items()}
-    )
+    return {task: {part: files[part][" ".join(task)] for part in parts} for task in tasks}
 
 
 def _task_index(

@@ -7,21 +7,22 @@ session, project, repository and client, on views that hide the rest of the reco
 import re
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from itertools import chain
+from collections.abc import Callable, Iterable
+from itertools import chain, starmap
 from operator import methodcaller
+from typing import NamedTuple
 
 from msgspec import Struct
 
 from agent_record.api import QUERIES, Row
 from agent_record.api.catalogue import GROUPINGS
-from agent_record.api.pages.packs import Packs
+from agent_record.api.pages.packs import Packers, Packs
 from agent_record.api.pages.reports import REPORTS, ReportLink
 from agent_record.api.rows import columns_of
 from agent_record.text.spreadsheet import neutralise
 
 ROWS_IN_A_FILE = 5000
+SCOPES_IN_A_JOB = 100
 BY_TASK = (
     "costliest_tasks",
     "slowest_steps",
@@ -31,6 +32,7 @@ BY_TASK = (
     "commits_made",
     "gaps",
 )
+_QUERIES = [name for name in REPORTS if name != "search"]
 _GROUPINGS = [each for each in GROUPINGS if each != "date"]
 _GAPS = ReportLink("gaps", "Gaps", "What the transcripts lack, and what the pages show instead.")
 _GAPS_SQL = """
@@ -39,6 +41,13 @@ from gaps join gap_kinds using (kind) order by changes_figures desc, kind, sessi
 _OWNED = """
 select tables.name, columns.name from sqlite_master tables, pragma_table_info(tables.name) columns
 where tables.type = 'table' and columns.name = iif(tables.name = 'sessions', 'root', 'session')"""
+
+
+class Scope(NamedTuple):
+    """The sessions that some filter names."""
+
+    sessions: tuple[str, ...]
+    is_grouped: bool  # whether they are worth comparing in groups
 
 
 class Rows(Struct):
@@ -60,38 +69,43 @@ class Reports(Struct):
     scopes: str  # a file that gives the file for each set of sessions, by their sorted ids
 
 
-def pack_reports(db: sqlite3.Connection, packs: Packs) -> Reports:
-    queries = [QUERIES[name] for name in REPORTS if name != "search"]
-    listed = {}
-    for query in queries:
-        files = {}
-        for by in ("", *_GROUPINGS) if "by" in query.takes else ("",):
-            cursor = _run(db, query.name, by)
-            files[by] = _pack_rows(cursor, packs)
-        about = query.name, query.title, query.description, query.takes, columns_of(cursor)
-        listed[query.name] = PublishedReport(*about, query.name in BY_TASK, files)
-    cursor = db.execute(_GAPS_SQL)
-    about = (
-        _GAPS.name,
-        _GAPS.title,
-        _GAPS.description,
-        QUERIES[BY_TASK[0]].takes,
-        columns_of(cursor),
+def start_reports(db: sqlite3.Connection, packs: Packs, helpers: Packers) -> Callable[[], Reports]:
+    """Returns a function that waits for them."""
+    scopes = _scopes(db)
+    narrowed = [
+        helpers.start(_pack_scopes, scopes[start : start + SCOPES_IN_A_JOB])
+        for start in range(0, len(scopes), SCOPES_IN_A_JOB)
+    ]
+    whole = {name: helpers.start(_pack_report, name) for name in _QUERIES}
+    whole[_GAPS.name] = helpers.start(_pack_gaps)
+    return lambda: Reports(
+        {name: report() for name, report in whole.items()},
+        packs.add({scope: file for files in narrowed for scope, file in files().items()}),
     )
-    listed[_GAPS.name] = PublishedReport(*about, True, {"": _pack_rows(cursor, packs)})
-
-    added_up = [report for report in listed.values() if not report.is_by_task]
-    with _narrowing(db):
-        scopes = packs.add_many(
-            (" ".join(scope), _results(db, scope, added_up, is_grouped))
-            for scope, is_grouped in _scopes(db)
-        )
-    return Reports(listed, packs.add(scopes))
 
 
 def in_csv(rows: Iterable[Row]) -> dict[str, str]:
     texts = (cell for cell in set(chain.from_iterable(rows)) if isinstance(cell, str))
     return dict(sorted((text, safe) for text in texts if (safe := neutralise(text)) != text))
+
+
+def _pack_report(db: sqlite3.Connection, packs: Packs, name: str) -> PublishedReport:
+    query, files = QUERIES[name], {}
+    for by in _groupings(name):
+        cursor = _run(db, name, by)
+        files[by] = _pack_rows(cursor, packs)
+    about = name, query.title, query.description, query.takes, columns_of(cursor)
+    return PublishedReport(*about, name in BY_TASK, files)
+
+
+def _pack_gaps(db: sqlite3.Connection, packs: Packs) -> PublishedReport:
+    cursor, takes = db.execute(_GAPS_SQL), QUERIES[BY_TASK[0]].takes
+    about = _GAPS.name, _GAPS.title, _GAPS.description, takes, columns_of(cursor)
+    return PublishedReport(*about, True, {"": _pack_rows(cursor, packs)})
+
+
+def _groupings(name: str) -> list[str]:
+    return ["", *_GROUPINGS] if "by" in QUERIES[name].takes else [""]
 
 
 def _run(db: sqlite3.Connection, name: str, by: str) -> sqlite3.Cursor:
@@ -104,11 +118,8 @@ def _pack_rows(cursor: sqlite3.Cursor, packs: Packs) -> list[str]:
     return [packs.add(Rows(rows, in_csv(rows))) for rows in pieces]
 
 
-def _scopes(db: sqlite3.Connection) -> list[tuple[tuple[str, ...], bool]]:
-    """The sessions that each filter can name, and whether they are worth comparing in groups.
-
-    Several projects may end in the same folders.
-    """
+def _scopes(db: sqlite3.Connection) -> list[Scope]:
+    """Several projects may end in the same folders."""
     groups: defaultdict[object, set[str]] = defaultdict(set)
     sql = "select distinct session, project, repository, client from main.tasks"
     for session, project, repository, client in db.execute(sql):
@@ -122,31 +133,26 @@ def _scopes(db: sqlite3.Connection) -> list[tuple[tuple[str, ...], bool]]:
     for name, group in groups.items():
         scope = tuple(sorted(group, key=order))
         scopes[scope] = scopes.get(scope) or type(name) is not str
-    return sorted(scopes.items())
+    return sorted(starmap(Scope, scopes.items()))
 
 
-@contextmanager
-def _narrowing(db: sqlite3.Connection) -> Iterator[None]:
-    """A query's own filter would look at every task, once for each session."""
-    owned = db.execute(_OWNED).fetchall()
+def _pack_scopes(db: sqlite3.Connection, packs: Packs, scopes: list[Scope]) -> dict[str, str]:
+    """On views, since a query's own filter would look at every task once for each session."""
+    db.execute("pragma temp_store = memory")
     db.execute("create temp table scope (id text primary key)")
-    for table, column in owned:
+    for table, column in db.execute(_OWNED).fetchall():
         db.execute(
             f"create temp view {table} as select * from main.{table} where {column} in scope"
         )
-    yield
-    for table, _ in owned:
-        db.execute(f"drop view temp.{table}")
+    return packs.add_many((" ".join(scope.sessions), _results(db, scope)) for scope in scopes)
 
 
-def _results(
-    db: sqlite3.Connection, scope: tuple[str, ...], reports: list[PublishedReport], is_grouped: bool
-) -> dict[str, Rows]:
+def _results(db: sqlite3.Connection, scope: Scope) -> dict[str, Rows]:
     db.execute("delete from scope")
-    db.executemany("insert into scope values (?)", zip(scope))
+    db.executemany("insert into scope values (?)", zip(scope.sessions))
     results = {}
-    for report in reports:
-        for by in report.files if is_grouped else [""]:
-            if rows := _run(db, report.name, by).fetchall():
-                results[f"{report.name} {by}"] = Rows(rows, in_csv(rows))
+    for name in (name for name in _QUERIES if name not in BY_TASK):
+        for by in _groupings(name) if scope.is_grouped else [""]:
+            if rows := _run(db, name, by).fetchall():
+                results[f"{name} {by}"] = Rows(rows, in_csv(rows))
     return results

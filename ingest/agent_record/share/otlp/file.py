@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
+from itertools import starmap
 
 import msgspec
 
@@ -12,7 +14,8 @@ from agent_record.share.otlp.spans import Span, Value
 START = '{"resourceSpans":'
 INTERNAL = 1  # SpanKind
 ERROR = 2  # StatusCode
-_UNSAFE = re.compile("[\x80-\x9f\u2028\u2029]")  # would end a line, or command a terminal
+# In UTF-8, what would command a terminal or end a line. Apart, each is found by its first byte.
+_UNSAFE = re.compile(rb"\xc2[\x80-\x9f]"), re.compile(rb"\xe2\x80[\xa8\xa9]")
 _FIELDS = {str: "stringValue", bool: "boolValue", int: "intValue", float: "doubleValue"}
 
 
@@ -26,8 +29,8 @@ def json_line(batch: list[Span]) -> bytes:
         for resource, spans in by_resource(batch)
     ]
     line = msgspec.json.encode({"resourceSpans": resources})
-    if not line.isascii():
-        line = _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", line.decode()).encode()
+    for pattern in () if line.isascii() else _UNSAFE:
+        line = pattern.sub(lambda match: b"\\u%04x" % ord(match[0].decode()), line)
     return line + b"\n"
 
 
@@ -46,8 +49,11 @@ def _span(span: Span) -> dict[str, object]:
     }
 
 
-def _attributes(attributes: Mapping[str, Value]) -> list[object]:
-    return [
-        {"key": key, "value": {_FIELDS[type(value)]: str(value) if type(value) is int else value}}
-        for key, value in attributes.items()
-    ]
+def _attributes(attributes: Mapping[str, Value]) -> list[msgspec.Raw]:
+    return list(starmap(_attribute, attributes.items()))
+
+
+@lru_cache(maxsize=1024, typed=True)  # most are the same from span to span
+def _attribute(key: str, value: Value) -> msgspec.Raw:
+    typed = {_FIELDS[type(value)]: str(value) if type(value) is int else value}
+    return msgspec.Raw(msgspec.json.encode({"key": key, "value": typed}))

@@ -3,6 +3,7 @@
 import re
 import sqlite3
 from collections.abc import Iterator, Mapping
+from itertools import starmap
 from typing import NamedTuple, TypeVar
 
 import msgspec
@@ -71,7 +72,7 @@ def spans(db: sqlite3.Connection) -> Iterator[Span]:
 
 def _rows(db: sqlite3.Connection, row_type: type[RowT], rest: str, *values: str) -> list[RowT]:
     sql = f"select {', '.join(row_type.__struct_fields__)} from {_TABLES[row_type]} {rest}"
-    return [row_type(*row) for row in db.execute(sql, values)]
+    return list(starmap(row_type, db.execute(sql, values)))
 
 
 def _trace(
