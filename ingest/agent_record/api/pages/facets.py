@@ -7,7 +7,7 @@ from operator import attrgetter
 from msgspec import Struct
 
 from agent_record.api.filters import COLUMNS
-from agent_record.api.pages.summaries import INDEXED, IndexedTask
+from agent_record.api.pages.summaries import INDEXED, IndexedTask, task_key
 from agent_record.api.rows import fetch
 from agent_record.readers.sources import file_stamp
 from agent_record.store.files import path_of, setting
@@ -55,7 +55,7 @@ def _index(db: sqlite3.Connection) -> TaskIndex:
                 index.facets[name][value].add(place)
     places = {}
     for place, entry in enumerate(index.tasks):
-        places[entry.key] = place
+        places[task_key(entry)] = place
         if entry.failed_calls:
             problems["failed_call"].add(place)
         if entry.refused_calls > entry.invalid_calls:

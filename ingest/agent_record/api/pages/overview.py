@@ -15,9 +15,16 @@ from agent_record.api.pages.search import (
     Hit,
     content_hits,
     latest_hits,
-    matches_by_task,
+    matches_of,
 )
-from agent_record.api.pages.summaries import IndexedTask, TaskSummary, Totals, add_up, task_summary
+from agent_record.api.pages.summaries import (
+    IndexedTask,
+    TaskSummary,
+    Totals,
+    add_up,
+    task_key,
+    task_summary,
+)
 from agent_record.api.prefixes import root_of
 from agent_record.api.projects import projects_named
 from agent_record.api.rows import expand
@@ -59,11 +66,12 @@ def overview_page(db: sqlite3.Connection, given: Given) -> Overview:
     index = index_tasks(db)
     wanted = _wanted(db, index, chosen, given)
     text = first(given, "q").strip()
-    matches = matches_by_task(db, text) if text else {}
+    matches = matches_of(db, text) if text else []
+    matched = set(map(task_key, matches))
     in_range = {
         place
         for place, task in enumerate(index.tasks)
-        if chosen.covers(task.at) and (not text or task.key in matches)
+        if chosen.covers(task.at) and (not text or task_key(task) in matched)
     }
     tasks = [index.tasks[place] for place in sorted(_narrow(index, in_range, wanted))]
     facets = {
@@ -81,16 +89,18 @@ def overview_page(db: sqlite3.Connection, given: Given) -> Overview:
     rows = _rows(given)
     priced = (task for task in tasks if task.cost)
     costliest = nsmallest(COSTLIEST, priced, key=lambda task: -(task.cost or 0))
-    found = [each for task in tasks for each in matches[task.key]] if text else []
+    if len(tasks) < len(matched):
+        kept = set(map(task_key, tasks))
+        matches = [each for each in matches if task_key(each) in kept]
     return Overview(
         recorded=len(index.tasks),
         totals=add_up(tasks),
         days=_by_day(tasks, chosen.tz),
         facets=facets,
-        recent=[task_summary(db, *task.key) for task in tasks[:rows]],
-        costliest=[task_summary(db, *task.key) for task in costliest],
-        hits=latest_hits(db, text, found, rows) if found else [],
-        hit_count=len(found),
+        recent=[task_summary(db, task.session, task.task) for task in tasks[:rows]],
+        costliest=[task_summary(db, task.session, task.task) for task in costliest],
+        hits=latest_hits(db, text, matches, rows) if matches else [],
+        hit_count=len(matches),
     )
 
 
@@ -100,7 +110,7 @@ def content_matches(db: sqlite3.Connection, given: Given) -> ContentHits:
     index = index_tasks(db)
     in_range = {place for place, task in enumerate(index.tasks) if chosen.covers(task.at)}
     tasks = (index.tasks[it] for it in _narrow(index, in_range, _wanted(db, index, chosen, given)))
-    kept = {task.key for task in tasks}
+    kept = set(map(task_key, tasks))
     return content_hits(db, first(given, "q").strip(), chosen, kept, _rows(given))
 
 

@@ -2,18 +2,17 @@
 
 import sqlite3
 import time
-from collections import defaultdict
 from collections.abc import Container
 from contextlib import closing
 from heapq import nlargest
 from operator import attrgetter
 
 from msgspec import Struct
-from msgspec.json import encode
+from msgspec.json import decode, encode
 
 from agent_record.api import Filter
 from agent_record.api.grep import grep
-from agent_record.api.rows import fetch
+from agent_record.api.rows import expand, fetch
 
 CONTENT_SECONDS = 3
 
@@ -35,7 +34,7 @@ class ContentHits(Struct):
     ran_out_of_time: bool = False
 
 
-class Found(Struct, gc=False):
+class Found(Struct, array_like=True, gc=False):
     """A row of parts/found.sql."""
 
     at: str
@@ -45,22 +44,22 @@ class Found(Struct, gc=False):
     task: str
 
 
+# Thousands of rows are fetched sooner as one cell.
+_FOUND = """
+with {found} select json_group_array(json_array(at, source, row, session, task)) from found"""
 _HITS = """
 with {found},
 latest (at, source, row, session, task) as (
-  select json_extract(value, '$.at'), json_extract(value, '$.source'), json_extract(value, '$.row'),
-    json_extract(value, '$.session'), json_extract(value, '$.task')
+  select json_extract(value, '$[0]'), json_extract(value, '$[1]'), json_extract(value, '$[2]'),
+    json_extract(value, '$[3]'), json_extract(value, '$[4]')
   from json_each(:latest)
 ),
 {excerpts}"""
 
 
-def matches_by_task(db: sqlite3.Connection, text: str) -> dict[TaskKey, list[Found]]:
-    """SQLite would sort them all to group them, and find them again to quote some."""
-    matches = defaultdict(list)
-    for found in fetch(db, Found, "with {found} select * from found", {"q": text}):
-        matches[found.session, found.task].append(found)
-    return matches
+def matches_of(db: sqlite3.Connection, text: str) -> list[Found]:
+    (rows,) = db.execute(expand(_FOUND), {"q": text}).fetchone()
+    return decode(rows, type=list[Found])
 
 
 def latest_hits(db: sqlite3.Connection, text: str, matches: list[Found], rows: int) -> list[Hit]:

@@ -20,7 +20,7 @@ from agent_record.api.pages.reports import REPORTS, page_of
 from agent_record.api.pages.session import SessionPage, session_page
 from agent_record.api.pages.site_reports import in_csv, start_reports
 from agent_record.api.pages.site_search import pack_search
-from agent_record.api.pages.summaries import SPEND
+from agent_record.api.pages.summaries import SPEND, task_key
 from agent_record.api.pages.trace import trace_page
 from agent_record.api.rows import fetch
 from agent_record.store.content_file import is_present
@@ -152,9 +152,9 @@ def _task_index(
 ) -> object:
     """What the overview narrows in the browser. It is fetched only once a filter is set."""
     index = index_tasks(db)
-    summaries = {task.key: task for page in pages.values() for task in page.tasks}
+    summaries = {task_key(task): task for page in pages.values() for task in page.tasks}
     return {
-        "tasks": [summaries[entry.key] for entry in index.tasks],
+        "tasks": [summaries[task_key(entry)] for entry in index.tasks],
         "facets": {
             name: [(value, sorted(places)) for value, places in sorted(values.items())]
             for name, values in index.facets.items()

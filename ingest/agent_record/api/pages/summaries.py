@@ -2,12 +2,14 @@
 
 import sqlite3
 from collections.abc import Sequence
+from operator import attrgetter
 
 from msgspec import Struct
 
 from agent_record.api.rows import fetch
 
 PROMPT_HEAD = 200
+task_key = attrgetter("session", "task")
 
 # Responses that went uncounted leave any sum they join short, as a floor does.
 SPEND = """
@@ -41,10 +43,6 @@ class IndexedTask(Spend):
     failed_calls: int
     refused_calls: int
     invalid_calls: int  # those of the refused that the client rejected, which nobody denied
-
-    @property
-    def key(self) -> tuple[str, str]:
-        return self.session, self.task
 
 
 class TaskSummary(IndexedTask):

@@ -9,21 +9,21 @@ terms (terms) as (
   select iif(exists (select 1 from unspaced), '""',
     '"' || replace(replace(text, '"', '""'), ' ', '" "') || '"*') from words
 ),
+-- One of those with no case, which rules out most rows quickly. With no row here, none is read.
+caseless (word) as (select iif(word = upper(word), word, '') from unspaced order by 1 desc limit 1),
 scanned (at, source, row, session, task, text) as (
-  select * from (
-    select at, 'prompt', rowid, session, task, text from prompts
-    union all select ended, 'reply', rowid, session, task, reply from tasks
-    union all
-    select at, 'step', rowid, session, task, coalesce(detail, '') || ' ' || coalesce(error, '')
-    from steps
-  )
-  limit -(select count(*) from unspaced)  -- all rows or none, decided before any is read
+  select at, 'prompt', prompts.rowid, session, task, text
+  from caseless cross join prompts where instr(text, word)
+  union all
+  select ended, 'reply', tasks.rowid, session, task, reply
+  from caseless cross join tasks where instr(reply, word)
+  union all
+  select at, 'step', steps.rowid, session, task, coalesce(detail, '') || ' ' || coalesce(error, '')
+  from caseless cross join steps where instr(detail, word) or instr(error, word)
 ),
 found (at, source, row, session, task) as (
   select at, source, row, session, task from scanned
-  -- A word with no case rules out most rows sooner.
-  where instr(text, (select ifnull(max(word), '') from unspaced where word = upper(word)))
-    and not exists (select 1 from unspaced where not instr(lower(text), word))
+  where not exists (select 1 from unspaced where not instr(lower(text), word))
   union all
   select at, 'prompt', prompts.rowid, session, task
   from prompts_fts cross join prompts on prompts.rowid = prompts_fts.rowid
