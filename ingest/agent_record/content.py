@@ -44,7 +44,7 @@ class Entry(msgspec.Struct, array_like=True, gc=False):
         return not other.withheld and (bool(self.withheld) or self.size > other.size)
 
 
-class Item(NamedTuple):
+class Item(msgspec.Struct, gc=False):
     entry: Entry
     data: bytes
 
@@ -69,7 +69,7 @@ class DamagedChunk(Exception):
     pass
 
 
-_compress = compressor(level=3)
+_compress = compressor(level=2)
 _decode_directory = msgspec.msgpack.Decoder(list[Entry]).decode
 
 
@@ -77,7 +77,7 @@ def fullest(items: Iterable[Item]) -> dict[tuple[bytes, Kind], Item]:
     held: dict[tuple[bytes, Kind], Item] = {}
     for item in items:
         name = item.entry.id, item.entry.kind
-        if name not in held or item.entry.beats(held[name].entry):
+        if (other := held.setdefault(name, item)) is not item and item.entry.beats(other.entry):
             held[name] = item
     return held
 
@@ -96,9 +96,9 @@ def pack_chunks(thread: str, items: Iterable[Item]) -> Iterator[Chunk]:
 
 
 def _pack(thread: str, items: list[Item]) -> Chunk:
-    entries, texts = zip(*items, strict=True)
+    entries = [item.entry for item in items]
     times = [entry.at for entry in entries]
-    data = _compress(b"".join(texts))
+    data = _compress(b"".join([item.data for item in items]))
     return Chunk(thread, min(times), max(times), msgspec.msgpack.encode(entries), data)
 
 

@@ -12,7 +12,7 @@ from typing import Annotated, Any, Literal, NamedTuple, get_args
 
 from msgspec import Meta, Struct
 from msgspec.structs import fields
-from xxhash import xxh3_64_hexdigest
+from xxhash import xxh3_64_digest
 
 from agent_record.times import LATEST
 
@@ -151,7 +151,9 @@ class Call(Fact, tag=4):
     began_running: Flag = False  # `at` is when it ran, which beats when it was asked for
     cwd: Place | None = None  # where it ran, if that is not the thread's project
     input: Annotated[Any, Shared.PRIVATE] = None  # content: its arguments as decoded JSON, or text
-    diff: Content | None = None  # the change that it asks for, as unified text
+    # Content: the change that it asks for, as unified text. A reader that sets `edits` may give a
+    # function that makes it, which is not called if the client gives its own.
+    diff: Annotated[Any, Shared.PRIVATE] = None
     size: Size | None = None
     input_hash: Count | None = None  # equal for equal inputs. Set by text.content
     is_instant: Flag = False  # a local file tool, which takes no time once it is allowed
@@ -363,21 +365,27 @@ def _marks(hint: object) -> list[object]:
 
 
 def step_id(thread: str, key: str) -> str:
-    """One agent's ids share a prefix, which keeps them together in the index."""
-    prefix = _id_prefix(thread)
-    return prefix[:4] + xxh3_64_hexdigest(f"{prefix}{key}".encode())[:12]
-
-
-@lru_cache(maxsize=256)
-def _id_prefix(thread: str) -> str:
-    return xxh3_64_hexdigest(thread.encode())
+    return _id(thread, key).hex()
 
 
 def content_id(thread: str, fact: AnyFact) -> bytes:
     """What a fact's content is kept under. A call's is its step's id."""
     kind = type(fact)
-    key = fact.key if kind is Call or kind is Result else f"{kind.__name__}:{fact.key}"
-    return bytes.fromhex(step_id(thread, key))
+    return _id(
+        thread, fact.key if kind is Call or kind is Result else f"{kind.__name__}:{fact.key}"
+    )
+
+
+def _id(thread: str, key: str) -> bytes:
+    """One agent's ids share a prefix, which keeps them together in the index."""
+    prefix, salt = _id_prefix(thread)
+    return prefix + xxh3_64_digest(salt + key.encode())[:6]
+
+
+@lru_cache(maxsize=256)
+def _id_prefix(thread: str) -> tuple[bytes, bytes]:
+    digest = xxh3_64_digest(thread.encode())
+    return digest[:2], digest.hex().encode()
 
 
 def natural_key(client_id: str, context: object) -> str:

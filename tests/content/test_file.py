@@ -176,7 +176,6 @@ def test_a_new_rule_masks_content_that_is_already_kept(call, session, home, db, 
     ingest_home(home, db)
     session.path.unlink()
     monkeypatch.setattr(masking, "VERSION", masking.VERSION + 1)
-    for name in ("mask", "_mask_short"):
-        monkeypatch.setattr(capping, name, lambda text: text.replace("quokka", masking.MASK))
+    monkeypatch.setattr(capping, "mask", lambda text: text.replace("quokka", masking.MASK))
     assert shown(ingest_home(home, db), call)["output"] == "12 [masked]s"
     assert b"quokka" not in stored_bytes(db)

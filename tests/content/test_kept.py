@@ -150,6 +150,7 @@ git show HEAD:.env
 find . -name .env | xargs cat
 sed -n -e1p .env
 cat {.env,README}
+cat .ENV
 jq . ~/.config/gcloud/application_default_credentials.json
 find . -name .env -exec cat {} +""".splitlines()
 ENVIRONMENT = r"""env
@@ -163,6 +164,10 @@ set | head
 bash -lc "env"
 docker exec web env
 kubectl exec web -- env
+docker inspect web db | jq .
+docker inspect -f '{{json .Config.Env}}' web
+docker compose -f prod.yml config
+kubectl -n app get secret db -o yaml
 cat /proc/1/environ
 Get-ChildItem Env:
 node -e "console.log(process.env)"
@@ -181,6 +186,10 @@ env GOOS=linux go build
 python -m venv env
 set -e; make
 go env GOPATH
+docker inspect -f '{{.State.Status}}' web
+docker compose config --services
+kubectl get secrets
+grep -n cmd.Env main.go; cat cmd.Env
 sudo rm -rf env
 sudo -u app env A=1 make
 cat src/credentials.ts docs/secrets.md""".splitlines()

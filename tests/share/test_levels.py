@@ -2,6 +2,7 @@ import pytest
 
 from agent_record.facts import AnyFact, Call, Thread, declared
 from agent_record.share.levels import Texts
+from agent_record.text.capping import Masked
 from agent_record.text.prepare import protect
 from tests.share.support import shared_rows, snapshot, snapshot_bytes
 from tests.support import ClaudeSession, ingest_home, rows
@@ -30,7 +31,7 @@ def test_a_field_that_declares_nothing_is_masked_capped_and_private():
         size: int = 0
 
     call = Later("key", 1, "id", "Bash", note=f"PASSWORD=hunter2Swordfish {'. ' * 5000}", size=3)
-    protect(call)
+    protect(call, Masked())
     assert "hunter2" not in call.note
     assert len(call.note) <= 2048
     Texts("full", str).restrict(call)

@@ -184,8 +184,7 @@ def test_a_new_pattern_masks_what_is_already_stored(session, home, db, monkeypat
     shutil.copy(db, f"{db}.format-0.bak")
     shutil.rmtree(home / ".claude")
     monkeypatch.setattr(masking, "VERSION", masking.VERSION + 1)
-    for name in ("mask", "_mask_short"):
-        monkeypatch.setattr(capping, name, lambda text: text.replace("zanzibar", masking.MASK))
+    monkeypatch.setattr(capping, "mask", lambda text: text.replace("zanzibar", masking.MASK))
     with closing(sqlite3.connect(db)) as server:
         server.execute("select count(*) from steps").fetchall()
         ingest_home(home, db)

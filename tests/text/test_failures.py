@@ -18,6 +18,8 @@ from agent_record.text.failures import ends_in_failure
         "src/cart.ts(4,7): error TS2322: Type 'string' is not assignable to type 'number'.",
         "cart.c:9:5: error: expected ';' before 'return'\nmake: *** [all] Error 1",
         "12 examples, 2 failures",
+        "\u2009ELIFECYCLE\u2009 Test failed. See above for more details.",
+        "\u2716 3 problems (2 errors, 1 warning)",
         "[INFO] BUILD FAILURE\n[INFO] Total time: 2 s",
         "8 passed in 0.3s\n1 failed, 7 passed in 0.3s",
     ],

@@ -1,10 +1,14 @@
 """What a tool call's arguments say, for the clients whose tools name them alike."""
 
-from typing import Any
+from collections.abc import Callable
+from functools import partial
+from typing import Any, TypeVar
 
 from agent_record.facts import Call
 from agent_record.readers import diffs
 from agent_record.readers.base import skills_read
+
+T = TypeVar("T")
 
 _SHELLS = {
     "bash", "exec_command", "powershell", "run_shell_command", "run_terminal_command", "shell",
@@ -72,9 +76,13 @@ def _describe_file_call(call: Call, given: Any) -> None:
         if patch := first_text(given) or named(given, "input", "patchText", "patch"):
             with_patch(call, patch)
     elif call.name in _EDITORS:
-        call.diff = diffs.asked_for(path, given)
+        with_edit(call, path, diffs.asked_for, given)
     else:
-        call.diff = diffs.written(path, named(given, "content", "file_text") or "")
+        with_edit(call, path, diffs.written, named(given, "content", "file_text") or "")
+
+
+def with_edit(call: Call, path: str, diff: Callable[[str, T], str | None], given: T) -> None:
+    call.edits, call.diff = (path,), partial(diff, path, given)
 
 
 def with_patch(call: Call, patch: str) -> Call:

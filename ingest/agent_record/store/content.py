@@ -37,10 +37,11 @@ class ContentStore:
 
     def add(self, chunk: Chunk, is_wanted: Callable[[Entry], bool] | None = None) -> None:
         """Whatever of it is new. A file that is read again, moved or merged adds nothing."""
-        held = self._entries(chunk.thread, chunk.first, chunk.last)
+        overlapping = self._directories(chunk.thread, chunk.first, chunk.last)
         chunks: Iterable[Chunk] = [chunk]
-        if held or is_wanted:
+        if overlapping or is_wanted:
             entries = entries_of(chunk.directory)
+            held = self._held(overlapping, {entry.id for entry in entries})
             is_new = [
                 entry.beats(held.get((entry.id, entry.kind)))
                 and (not is_wanted or is_wanted(entry))
@@ -111,12 +112,14 @@ class ContentStore:
                     self._insert(each)
         return changed
 
-    def _entries(self, thread: str, first: int, last: int) -> dict[tuple[bytes, Kind], Entry]:
+    def _held(
+        self, directories: list[tuple[int, bytes]], ids: Set[bytes]
+    ) -> dict[tuple[bytes, Kind], Entry]:
         held: dict[tuple[bytes, Kind], Entry] = {}
-        for number, directory in self._directories(thread, first, last):
+        for number, directory in directories:
             try:
-                entries = entries_of(directory)
-                self.whole(number)  # what is damaged is not held, and so is mended
+                if entries := [entry for entry in entries_of(directory) if entry.id in ids]:
+                    self.whole(number)  # what is damaged is not held, and so is mended
             except DamagedChunk:
                 continue
             for entry in entries:

@@ -43,13 +43,13 @@ class Families:
 
     def members(self, root: str) -> list[str]:
         """The root, then every thread below it, whether or not its transcript was read."""
-        below = self.db.execute(
-            "with recursive below (id) as"
-            " (select ? union select child from _parents join below on parent = below.id)"
-            " select id from below order by id",
-            [root],
-        ).fetchall()
-        return [root, *(each for (each,) in below if each != root and self.root(each) == root)]
+        below, found = [root], {root}
+        for parent in below:
+            rows = self.db.execute("select child from _parents where parent = ?", [parent])
+            children = {child for (child,) in rows} - found
+            below += children
+            found |= children
+        return [root, *(each for each in sorted(below[1:]) if self.root(each) == root)]
 
     def copy_group(self, thread: str) -> int | None:
         row = self.db.execute("select copy_group from _threads where id = ?", [thread]).fetchone()

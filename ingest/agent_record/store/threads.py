@@ -26,14 +26,17 @@ class DamagedThread(UserError):
         self.thread = thread
 
 
-def stored_parts(db: sqlite3.Connection, thread_id: str, skip: int = 0) -> list[StoredPart]:
+def stored_parts(
+    db: sqlite3.Connection, thread_id: str, skip: int = 0, *, or_less: bool = True
+) -> list[StoredPart]:
     """The whole ones, in an order of belief that does not depend on the order of arrival."""
     rows = db.execute("select id, provenance, facts from _parts where thread = ?", [thread_id])
-    parts = [
-        StoredPart(number, provenance, blob, thread)
-        for number, provenance, blob in rows
-        if (thread := unpack_if_whole(blob, skip))
-    ]
+    parts = []
+    for number, provenance, blob in rows.fetchall():
+        if thread := unpack_if_whole(blob, skip):
+            parts.append(StoredPart(number, provenance, blob, thread))
+        elif not or_less:
+            raise DamagedThread(thread_id)
     if len(parts) > 1:
         parts.sort(key=_belief)
     return parts
@@ -46,10 +49,7 @@ def load_thread(
 
     With `or_less`, a damaged part is passed over. `skip` is a checkpoint's.
     """
-    parts = stored_parts(db, thread_id, skip)
-    held = db.execute("select count(*) from _parts where thread = ?", [thread_id]).fetchone()[0]
-    if len(parts) < held and not or_less:
-        raise DamagedThread(thread_id)
+    parts = stored_parts(db, thread_id, skip, or_less=or_less)
     if not parts:
         return Thread(thread_id)
     thread = parts[0].thread if len(parts) == 1 else _combined(parts)

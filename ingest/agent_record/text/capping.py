@@ -1,29 +1,31 @@
 """Cuts text to its head and tail, once it is masked."""
 
 import re
-from functools import lru_cache
 
 from agent_record.text.masking import mask
 
 CUT = "\n[…]\n"
 LEFT_OUT = "[…{} bytes left out]"  # by a source, from text far past any cap
-MARGIN = 64 * 1024  # how far past the cap a long text is masked
-SHORT = 2048
+ITEM_BYTES = 256 * 1024  # the largest cap, which is content's
+MARGIN = 64 * 1024  # how far past it a long text is masked
 _TERMINAL_CODE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\a\x1b\n]*(?:\a|\x1b\\)|[(-/].|[0-~])")
 
-# A command or a reply is masked as content and again on its fact, and paths recur.
-_mask_short = lru_cache(maxsize=1024)(mask)
+
+class Masked(dict[str, str]):
+    """Masks each text once. A command or a reply is also content, and paths recur."""
+
+    def capped(self, text: str, limit: int = ITEM_BYTES) -> str:
+        """Masks first, so that no secret is cut in two and missed."""
+        if (masked := self.get(text)) is None:
+            is_huge = len(text) > ITEM_BYTES + 2 * MARGIN
+            masked = self[text] = _masked_ends(text) if is_huge else mask(_plain(text))
+        return masked if len(masked) * 4 <= limit else cap(masked, limit)
 
 
-def mask_and_cap(text: str, limit: int) -> str:
-    """Masks first, so that no secret is cut in two and missed."""
-    if len(text) <= SHORT:
-        return cap(_mask_short(_plain(text)), limit)
-    if len(text) <= limit + 2 * MARGIN:
-        return cap(mask(_plain(text)), limit)
-    # Only the ends of a huge text are worth masking. Their inner edges may hold half a secret.
-    reach, edge = limit // 2 + MARGIN, MARGIN // 8
-    return cap(mask(_plain(text[:reach]))[:-edge] + CUT + mask(_plain(text[-reach:]))[edge:], limit)
+def _masked_ends(text: str) -> str:
+    """Only the ends of a huge text are worth masking. Their inner edges may hold half a secret."""
+    reach, edge = ITEM_BYTES // 2 + MARGIN, MARGIN // 8
+    return mask(_plain(text[:reach]))[:-edge] + CUT + mask(_plain(text[-reach:]))[edge:]
 
 
 def _plain(text: str) -> str:

@@ -11,7 +11,7 @@ from xxhash import xxh3_64_hexdigest, xxh32_intdigest
 from agent_record.content import Entry, Item, Kind, Withheld
 from agent_record.facts import AnyFact, Call, Prompt, Result, Say, Thinking, content_id
 from agent_record.text.arguments import each_text, mask_arguments, readable
-from agent_record.text.capping import CUT, LEFT_OUT, cap, mask_and_cap
+from agent_record.text.capping import CUT, ITEM_BYTES, LEFT_OUT, Masked, cap
 from agent_record.text.failures import ends_in_failure
 from agent_record.text.git_output import may_publish, note_published
 from agent_record.text.paths import NO_FILE
@@ -22,7 +22,6 @@ from agent_record.text.secret_files import (
     without_secret_documents,
 )
 
-ITEM_BYTES = 256 * 1024
 # In a diff. Beginning with plain text, and not with ^, makes it many times faster to find.
 FILE_HEADER = re.compile(r"--- (?<![^\n]--- )(.+)\n\+\+\+ (.+)\n(?=@@)")
 
@@ -54,13 +53,14 @@ def skill_hash(body: str) -> str:
 class ContentPass:
     """`marks` last from one pass over a file to the next, in which a result may come."""
 
-    def __init__(self, marks: Marks, *, keeps: bool) -> None:
+    def __init__(self, marks: Marks, masked: Masked, *, keeps: bool) -> None:
         self.marks = dict(marks)
+        self._clean = masked.capped
         self._keeps = keeps
         self._thread = ""
         self._items: list[Item] = []
         self._is_command: dict[str, bool] = {}  # by call id. Link judges one from an earlier pass
-        self._asked: dict[str, tuple[Call, str]] = {}  # diffs that a client's own may yet replace
+        self._asked: dict[str, tuple[Call, Any]] = {}  # diffs that a client's own may yet replace
 
     def take(self, thread: str, facts: list[AnyFact]) -> list[Item]:
         self._thread, self._items = thread, []
@@ -77,12 +77,12 @@ class ContentPass:
                     self._keep(fact, Kind.THINKING, fact.text)
                     fact.text = None
         for call, diff in self._asked.values():
-            self._keep(call, Kind.ASKED_DIFF, diff)
+            self._keep(call, Kind.ASKED_DIFF, diff() if callable(diff) else diff)
         self._asked.clear()
         return self._items
 
     def _call(self, call: Call) -> None:
-        if call.diff:
+        if call.diff and not callable(call.diff):
             call.edits = _paths_in(call.diff)
         self._is_command[call.id] = call.shell
         reason = withheld(call)
@@ -108,7 +108,7 @@ class ContentPass:
             self._withhold(call, Kind.OUTPUT, reason)  # in case it was written before the call
         elif self._keeps:
             if call.input is not None:
-                self._add(call, Kind.INPUT, _packed(call.input), call.size or 0)
+                self._add(call, Kind.INPUT, _packed(call.input, self._clean), call.size or 0)
             if call.diff:
                 self._asked[call.key] = call, call.diff
         call.input = call.diff = None
@@ -123,10 +123,9 @@ class ContentPass:
         mark = self.marks.get(name)
         if result.diff:
             result.edits = _paths_in(result.diff)
-        if (result.target and is_secret_file(result.target)) or any(
-            map(is_secret_file, result.edits)
-        ):
-            mark = "secret_file"
+        for path in (result.target, *result.edits):
+            if path and is_secret_file(path):
+                mark = "secret_file"
         if mark == "secret_file" or mark == "environment":
             self._withhold(result, Kind.OUTPUT, mark)
             result.error = cause_alone(result.error)
@@ -147,9 +146,9 @@ class ContentPass:
         if not (text and self._keeps):
             return
         size = size or text_size(text)
-        if "\0" in text[:4096] and "\ufffd" in text[:4096]:
+        if "\0" in (head := text[:4096]) and "\ufffd" in head:
             text = binary(None, size)
-        self._add(fact, kind, _clean(text).encode(), size)
+        self._add(fact, kind, self._clean(text).encode(), size)
 
     def _add(self, fact: AnyFact, kind: Kind, data: bytes, size: int) -> None:
         is_cut = size > ITEM_BYTES and CUT.encode() in data
@@ -167,21 +166,18 @@ def _paths_in(diff: str) -> tuple[str, ...]:
     return tuple(path for path in dict.fromkeys(paths) if path != NO_FILE)
 
 
-def _clean(text: str) -> str:
-    return mask_and_cap(text, ITEM_BYTES)
-
-
-def _packed(arguments: Any) -> bytes:
-    masked = mask_arguments(arguments, _clean)
+def _packed(arguments: Any, clean: Callable[[str], str]) -> bytes:
+    masked = mask_arguments(arguments, clean)
     data = _pack(masked)
     return data if len(data) <= ITEM_BYTES else _pack(cap(readable(masked), ITEM_BYTES - 8))
 
 
 def masked_again(item: Item) -> Item:
     """Apply today's rules to what was stored under older ones."""
-    if item.is_packed:
-        return _holding(item, _packed(item.value()))
-    return with_text(item, _clean)
+    clean = Masked().capped
+    return (
+        _holding(item, _packed(item.value(), clean)) if item.is_packed else with_text(item, clean)
+    )
 
 
 def with_text(item: Item, change: Callable[[str], str]) -> Item:

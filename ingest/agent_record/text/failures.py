@@ -2,11 +2,14 @@
 
 import re
 
+from agent_record.text.cues import Cues
+
 TAIL_CHARACTERS = 2000
 TAIL_LINES = 25
 
 _SOME = r"[1-9]\d*"
 # Each is the start of a line, less its indentation. Source code and prose seldom begin so.
+# A `?` stands for a character outside ASCII.
 _FAILED = (
     r"FAIL(?:$|\t\S+(?:\t| \[)| +\S+\.\w+(?:$| ))",  # go test, Jest, Vitest
     r"--- FAIL: \S+ \(|\(fail\) .+ \[[\d.]+m?s\]$",  # go test, Bun
@@ -17,7 +20,7 @@ _FAILED = (
     r"FAILED (?:\S+::|\((?:failures|errors)=)",  # pytest, unittest
     rf"(?:Tests?|Test Suites|Test Files):? +{_SOME} failed",  # Jest, Vitest
     rf"{_SOME} (?:fail|failed|failing)$",  # Bun, Playwright, Mocha
-    rf"[#\u2139] fail {_SOME}$",  # node --test
+    rf"[#?] fail {_SOME}$",  # node --test
     r"test result: FAILED\.|error: (?:could not compile|test failed)|error\[E\d+\]: ",  # Cargo
     rf"\d+ (?:examples?|tests?|runs), (?:\d+ assertions, )?{_SOME} failures?",  # RSpec, ExUnit
     r"(?:\[\w+\] |\*\* )?(?:BUILD|TEST) FAIL(?:URE|ED)\b",  # Maven, Gradle, Xcode
@@ -26,28 +29,26 @@ _FAILED = (
     r"\S+(?:\(\d+,\d+\):|:\d+:\d+ -) error (?:TS|CS)\d+: ",  # TypeScript, C#
     r"\S+\.\w+:\d+(?::\d+)?: (?:fatal )?error: ",  # GCC, Clang, javac, swiftc, mypy
     rf"Found {_SOME} errors?(?:\.$| in )",  # TypeScript, mypy, Ruff, Biome
-    rf"\u2716 \d+ problems? \({_SOME} errors?",  # ESLint
+    rf"\? \d+ problems? \({_SOME} errors?",  # ESLint
     r"g?make(?:\[\d+\])?: \*\*\* .*Error \d+$|(?:\[\S+\] |mise )ERROR task failed",
-    r"npm (?:error|ERR!) (?:Lifecycle script .* failed|Test failed)|ELIFECYCLE +\w+ failed",
-    r"ERR_PNPM_RECURSIVE_\w+_FAIL",
+    r"npm (?:error|ERR!) (?:Lifecycle script .* failed|Test failed)",
+    r"\??(?:ELIFECYCLE\?? +\w+ failed|ERR_PNPM_RECURSIVE_\w+_FAIL)",
 )
 # A later run that passed, as when a test is tried with and without a fix.
 _PASSED = (
-    r"(?:=+ )?\d+ passed(?:, \d+ (?!failed|error)\w+)* in [\d.]+s",
+    r"(?:=+ )?\d+ passed(?:, \d+ [^ef\W]\w*)* in [\d.]+s",  # none failed, and no error
     r"Tests:? +\d+ passed",
     r"0 fail$|PASS\nok\s",
 )
-_REPORT = re.compile(rf"\n[^\S\n]*+(?:(?P<failed>{'|'.join(_FAILED)})|{'|'.join(_PASSED)})", re.M)
-_WORDS = ("FAIL", "fail", "rror", ".go:", " issues:")  # most output has none, and is not searched
+_REPORTS = Cues([rf"(?m)^[^\S\n]*(?:{'|'.join(lines)})" for lines in (_PASSED, _FAILED)])
 _COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]|\r")
 
 
 def ends_in_failure(output: str) -> bool:
     tail = output[-TAIL_CHARACTERS:]
-    if not any(word in tail for word in _WORDS):
-        return False
     if "\x1b" in tail or "\r" in tail:
         tail = _COLOUR.sub("", tail)
-    lines = "\n".join(["", *tail.rstrip().rsplit("\n", TAIL_LINES)[-TAIL_LINES:]])
-    reports = [found["failed"] for found in _REPORT.finditer(lines)]
-    return bool(reports and reports[-1])
+    if not (reports := _REPORTS.ends_in(tail)):
+        return False
+    end, has_failed = max((end, has_failed) for has_failed, end in reports)
+    return bool(has_failed) and tail.rstrip().count("\n", end) < TAIL_LINES

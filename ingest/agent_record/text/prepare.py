@@ -5,7 +5,7 @@ from functools import cache
 from typing import Literal
 
 from agent_record.facts import AnyFact, Call, Prompt, Say, Thread, declared
-from agent_record.text.capping import mask_and_cap
+from agent_record.text.capping import Masked
 from agent_record.text.checkouts import checkout_around
 from agent_record.text.git import git_subcommands
 from agent_record.text.paths import checkout_of
@@ -25,7 +25,7 @@ _GO_AHEAD = re.compile(
 )
 
 
-def prepare_facts(facts: list[AnyFact]) -> None:
+def prepare_facts(facts: list[AnyFact], masked: Masked) -> None:
     for fact in facts:
         if type(fact) is Call:
             if fact.shell and fact.detail:
@@ -37,32 +37,33 @@ def prepare_facts(facts: list[AnyFact]) -> None:
             fact.asks = "?" in fact.text.rstrip()[-QUESTION_WINDOW:]
         elif type(fact) is Prompt and fact.text:
             fact.opens_as = _opening(fact.text.strip())
-        protect(fact)
+        protect(fact, masked)
 
 
-def prepare_header(thread: Thread) -> None:
+def prepare_header(thread: Thread, masked: Masked) -> None:
     if thread.project:
         thread.project = checkout_of(thread.project)
         if not thread.checkout and (found := checkout_around(thread.project)):
             thread.worktree, thread.checkout = found.worktree, found.main
             thread.remote = thread.remote or found.remote
-    protect(thread)
+    protect(thread, masked)
 
 
 def protect_thread(thread: Thread) -> None:
     """Apply today's patterns to what was stored under older ones."""
-    protect(thread)
+    masked = Masked()
+    protect(thread, masked)
     for fact in thread.facts:
-        protect(fact)
+        protect(fact, masked)
 
 
-def protect(holder: AnyFact | Thread) -> None:
+def protect(holder: AnyFact | Thread, masked: Masked) -> None:
     for name, limit in _capped(type(holder)):
         if text := getattr(holder, name):
             if type(text) is str:
-                setattr(holder, name, mask_and_cap(text, limit))
+                setattr(holder, name, masked.capped(text, limit))
             else:
-                setattr(holder, name, tuple(mask_and_cap(each, limit) for each in text))
+                setattr(holder, name, tuple([masked.capped(each, limit) for each in text]))
 
 
 @cache

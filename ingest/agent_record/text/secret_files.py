@@ -6,11 +6,12 @@ from functools import lru_cache
 
 from agent_record.content import Withheld
 from agent_record.facts import Call
+from agent_record.text.cues import Cues
 from agent_record.text.shell import Splitter, unquote
 
 _NAME = r"""(?:
     \.env(?:rc|(?:[.-](?!example|sample|template|dist|defaults|schema)[\w*-]+)*) \*?
-  | [\w-]+(?<!process)(?<!meta)\.env | \.dev\.vars
+  | [\w-]+(?<!process)(?<!meta)(?-i:\.env|\.ENV) | \.dev\.vars
   | id_(?:rsa|dsa|ecdsa|ed25519)[\w-]* | \.ssh[/\\]+(?!config|known_hosts|authorized_keys)[\w*-]+
   | [\w.*-]+\.(?:pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|tfstate|tfvars)
   | [._]netrc | \.pgpass | \.my\.cnf | \.npmrc | \.pypirc | \.htpasswd | \.git-credentials
@@ -27,10 +28,12 @@ _SECRET_PATH = re.compile(rf"{_ENDING}$", re.X | re.I)
 _OPENED = re.compile(
     rf"""(?:[<>]\s*["']?|\(\s*["'])(?:[^\s"'<>;|&()]*[/\\])?{_NAME}(?![\w.(-])""", re.X
 )
-_HINT = re.compile(
-    r"\.(?:env|dev\.|ssh|pem|key|p8|p12|pfx|ppk|jks|kdbx|tf[sv]|pgpass|my\.|npmrc|pypirc|htpasswd"
-    r"|vault|s3cfg|boto|docker|azure)|id_[rde]|netrc|kube|secret|cred|account|auth\.|hosts\.|shadow"
-)
+_HINT = r"""(?xi)  # a part of each of those names
+    \.(?:env(?:rc)?\b|dev\.vars|ssh|pem|key(?:store)?\b|p8|p12|pfx|ppk|jks|kdbx|tf[sv]|pgpass|my\.
+        |npmrc|pypirc|htpasswd|vault|s3cfg|boto|docker\b|azure|kube)
+  | id_(?:[rd]sa|e[cd]) | netrc | kubeconfig | secrets?[./] | client_secret | credentials?\b
+  | oauth_creds | service.?account | auth\.json | hosts\.yml | etc/shadow
+"""
 _is_path_argument = lru_cache(256)(re.compile(r"path|file|glob|include|uri", re.I).search)
 # They name a file without showing or setting what is in it.
 _BLIND_PROGRAM = re.compile(
@@ -43,21 +46,22 @@ _BLIND_OPTION = re.compile(
     r"--?(?:env[-_]?file|exclude|ignore|kubeconfig|var-file|(?:ca)?cert|key|i$)"
 )
 
-_PRINTS_ENVIRONMENT = re.compile(
-    r"""(?:^|[;&|({`\n]|\b(?:sudo|time|then|else|do)\b|-l?c\s+["']|\s--
-         |\b(?:exec|ssh|sudo(?=\s-))\s[^\n;|&]{0,80}?\s["']?)\s*
-        (?:(?:/usr/bin/)?(?:printenv\b|env(?:\s+-0|\s+-u\s*\w+)*\s*(?:$|[|;&>)`"'\n]|2>))
-         | (?:set|export(?:\s+-p)?|(?:declare|typeset)\s+-[px]+)[ \t]*(?:$|[|;>]|&&|2>))
-      | (?i:\b(?:Get-ChildItem|gci|dir|ls)\s+(?:-Path\s+)?env:) | /proc/\S+/environ
-      | \b(?:print|log|dumps|stringify|dict)\(\s*(?:os\.environ|process\.env)\s*[),]
-      | \b(?:echo|printf)\s[^\n;|&]{0,200}?\$\{?\w*(?:KEY|TOKEN|SECRET|PASSWORD)\w*\}?"?
-        \s*(?:$|[;&\n])
-    """,
-    re.X,
-)
-_ENVIRONMENT_HINT = re.compile(
-    r"nv(?:iron)?\b|NV:|set\b|export\b|declare|KEY|TOKEN|SECRET|PASSWORD"
-)
+_PRINTS_ENVIRONMENT = r"""(?x)
+    (?:^|[;&|({`\n]|\b(?:sudo|time|then|else|do)\b|-l?c\s+["']|\s--
+       |\b(?:exec\s|ssh\s|sudo\s-)[^\n;|&]*\s["']?)\s*
+    (?:(?:/usr/bin/)?(?:printenv\b|env(?:\s+-0|\s+-u\s*\w+)*\s*(?:[|;&>)`"'\n]|2>))
+       | (?:set|export(?:\s+-p)?|(?:declare|typeset)\s+-[px]+)[\ \t]*(?:\n$|[|;>]|&&|2>))
+  | (?i:\b(?:Get-ChildItem|gci|dir|ls)\s+(?:-Path\s+)?env:) | /proc/\S+/environ
+  | \b(?:print|log|dumps|stringify|dict)\(\s*(?:os\.environ|process\.env)\s*[),]
+  | \b(?:echo|printf)\s[^\n;|&]*\$\{?\w*(?:KEY|TOKEN|SECRET|PASSWORD)\w*\}?"?\s*[;&\n]
+  # A container's, unless a format picks other fields.
+  | \b(?:docker|podman)(?:\ container)?\ inspect(?:\ +[^-\s;|&>]\S*)+\s*(?:[;|&>)\n]|2>)
+  | \b(?:docker|podman)(?:\ container)?\ inspect\ [^\n;|&]*\.Env\b
+  | \bdocker[\ -]compose(?:\ +-\S+\ \S+)*\ config\s*(?:[;|&>)\n]|2>)
+  | \bkubectl\ [^\n;|&]*\bget\ secrets?\b[^\n;|&]*\ (?:-o|--output)[\ =]?["']?(?:yaml|json|go-)
+"""
+_ENVIRONMENT = 0
+_CUES = Cues([_PRINTS_ENVIRONMENT, _HINT])
 _CPU_SECONDS = 0.2
 _CAUSE = re.compile(r"[A-Za-z][\w:]* [^=\n]*(?=\n|\Z)")  # a sentence, and no setting
 _HERE_DOCUMENT = re.compile(r"""^(.{0,500}?<<-? ?["']?(\w++).*+\n)(?s:.*?)(?=^\t*+\2$|\Z)""", re.M)
@@ -66,10 +70,10 @@ _HERE_DOCUMENT = re.compile(r"""^(.{0,500}?<<-? ?["']?(\w++).*+\n)(?s:.*?)(?=^\t
 def withheld(call: Call) -> Withheld | None:
     """Give it the call as its reader made it, with whole text."""
     command = call.detail if call.shell else None if call.diff else call.input
-    if isinstance(command, str):
-        if _ENVIRONMENT_HINT.search(command) and _PRINTS_ENVIRONMENT.search(command):
+    if isinstance(command, str) and (found := dict(_CUES.ends_in(command))):
+        if _ENVIRONMENT in found:
             return "environment"
-        if _HINT.search(command) and _shows_secret_file(command, is_shell=call.shell):
+        if _shows_secret_file(command, is_shell=call.shell):
             return "secret_file"
     return "secret_file" if any(map(is_secret_file, _paths(call))) else None
 
@@ -87,8 +91,8 @@ def without_secret_documents(command: str) -> str:
 
 @lru_cache(maxsize=1024)
 def is_secret_file(path: str) -> bool:
-    path = path[-300:].lower()
-    return bool(_HINT.search(path) and _SECRET_PATH.search(path))
+    path = path[-300:]
+    return bool(_CUES.ends_in(path) and _SECRET_PATH.search(path))
 
 
 def _paths(call: Call) -> Iterator[str]:

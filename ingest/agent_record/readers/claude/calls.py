@@ -9,7 +9,7 @@ from agent_record.facts import Call, Result, natural_key
 from agent_record.readers import diffs
 from agent_record.readers.base import Unreadable, skills_read
 from agent_record.readers.claude.shapes import Block, Hunk, Line, Permission, ToolUseResult
-from agent_record.readers.tool_input import named
+from agent_record.readers.tool_input import named, with_edit
 from agent_record.readers.tool_output import follow, output_text, path_parts, replace_preview
 
 AGENT_TOOLS = ("Agent", "Task")
@@ -49,11 +49,11 @@ def read_call(block: Block, at: int) -> Call:
         if name == "Read":
             call.skills = skills_read(path)
         elif name == "Write" and isinstance(text := given.get("content"), str):
-            call.diff = diffs.written(path, text)
+            with_edit(call, path, diffs.written, text)
         elif name == "NotebookEdit":
-            call.diff = diffs.asked_for(path, {"new_string": given.get("new_source")})
-        elif call.is_instant:
-            call.diff = diffs.asked_for(path, given)
+            with_edit(call, path, diffs.asked_for, {"new_string": given.get("new_source")})
+        elif name in ("Edit", "MultiEdit"):
+            with_edit(call, path, diffs.asked_for, given)
     else:
         call.detail = named(given, *_ABOUT)
         call.agent_type = named(given, "subagent_type")

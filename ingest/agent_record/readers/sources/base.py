@@ -16,6 +16,7 @@ from agent_record.facts import Damage, Thread
 from agent_record.readers.base import Reader, Reading, Unreadable
 from agent_record.readers.plugins import Format, formats
 from agent_record.readers.sources.recovery import Recovery
+from agent_record.text.capping import Masked
 from agent_record.text.content import ContentPass, Marks
 from agent_record.text.prepare import prepare_facts, prepare_header
 
@@ -56,7 +57,8 @@ class Scan:
 
     def __init__(self, path: str, request: ScanRequest) -> None:
         self.format = request.format
-        self.content = ContentPass(request.marks, keeps=bool(request.spool))
+        self.masked = Masked()
+        self.content = ContentPass(request.marks, self.masked, keeps=bool(request.spool))
         self.spool = Spool(request.spool) if request.spool else None
         self.reader = reader_of(self.format)()
         self.decoder = _decoder(type(self.reader))
@@ -84,6 +86,7 @@ class Scan:
         if self.bytes_read > self._next_capping:
             self._next_capping = self.bytes_read + WHOLE_TEXT_BYTES
             self.prepare(leaving=2)
+            self.masked.clear()
 
     def recover(self, line: bytes, *, may_grow: bool = False) -> None:
         reader = type(self.reader)
@@ -122,7 +125,7 @@ class Scan:
             if self.spool and thread.id:
                 self.spool.add(pack_chunks(thread.id, items))
             thread.facts[done:until] = facts = drop_passing_remarks(facts)
-            prepare_facts(facts)
+            prepare_facts(facts, self.masked)
 
     def threads(self) -> Iterable[Thread]:
         """What the pass found, ready to be stored."""
@@ -132,7 +135,7 @@ class Scan:
                 thread = Thread(facts=[fact for fact in thread.facts if type(fact) is Damage])
             if thread.id or thread.facts:
                 thread.facts = each_once(thread.facts)
-                prepare_header(thread)
+                prepare_header(thread, self.masked)
                 yield thread
 
 

@@ -168,7 +168,7 @@ class LineScan(Scan):
         self.hash.update(unfinished)
         # A title can be forgotten, so it is kept only with the facts.
         header = replace(self.out.thread, facts=[], inherited=set(), title=None)
-        prepare_header(header)
+        prepare_header(header, self.masked)
         cursor = Cursor(
             format=self.format.name, version=self.format.version,
             size=self.offset + len(unfinished), digest=self.hash.intdigest(),

@@ -3,7 +3,7 @@
 from agent_record.text.masking.scan import secrets_in
 
 MASK = "[masked]"
-VERSION = 7  # raise it with any change to what is masked: stored text is then masked again
+VERSION = 8  # raise it with any change to what is masked: stored text is then masked again
 
 _SHORTEST = len("pw=abc1")
 _ROUNDS = 16

@@ -12,6 +12,11 @@ GENERAL = [
         r"""(?:secret|token|api.?key) .*[ "'][0-9a-f]{32}\W""", r"\b([0-9a-f]{32})\W"
     ),  # no hash
     Rule("(?-i)PRIVATE KEY", private_key),
+    after(  # a search of many files prints a .env's lines after its name
+        r"(?:^|[\n/])\.env(?:rc|\.(?:local|dev|prod|stag|test|ci)\w*)*"
+        r"[:-](?:\d+[:-])?(?:export )?\w+=",
+        "",
+    ),
 ]
 
 _NOT_WORDS = r"(?!(?:[a-z]{1,15}\d{0,4}[_-]){2}[a-z]{2}|[a-z_-]{0,60}+(?![\w+/]))"
