@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 
+from agent_record.share import snapshot
 from tests.support import ClaudeSession, rows, run
 
 
@@ -27,6 +28,57 @@ def test_the_snapshot_follows_the_named_projects(home, shared, setup):
     run("ingest", "--unattended")
     assert rows(shared, "select project from sessions") == [("~/shop",)] * 2
     assert "stays" in setup("--remove")
+
+
+def test_a_later_project_that_fits_the_name_better_is_not_shared(home, setup, tmp_path):
+    ClaudeSession(home).turn("Ship it")
+    said = setup("--no-schedule", "--share", tmp_path / "team", "--project", "sho", "--host", "ana")
+    assert "a snapshot of /home/dev/shop in" in said
+    later = ClaudeSession(home, "two")
+    later.cwd = "/home/dev/private/sho"
+    later.turn("Dear diary")
+    run("ingest", "--unattended")
+    assert rows(tmp_path / "team/ana.db", "select prompt from tasks") == [("Ship it",)]
+
+
+def test_this_folder_is_the_one_in_which_setup_ran(home, setup, tmp_path, monkeypatch):
+    (shop := home / "shop").mkdir()
+    for name, folder in (("Ship it", shop), ("Dear diary", home)):
+        session = ClaudeSession(home, name)
+        session.cwd = str(folder)
+        session.turn(name)
+    monkeypatch.chdir(shop)
+    setup("--no-schedule", "--share", tmp_path / "team", "--project", ".", "--host", "ana")
+    monkeypatch.chdir(home)  # as a hook's ingest does
+    session.turn("More of the diary")
+    run("ingest", "--unattended")
+    assert rows(tmp_path / "team/ana.db", "select prompt from tasks") == [("Ship it",)]
+
+
+def test_a_project_that_is_not_there_is_refused_and_not_waited_for(home, setup, tmp_path):
+    ClaudeSession(home).turn("Ship it")
+    options = "--no-schedule", "--share", tmp_path / "team", "--project", "blog"
+    assert "unknown_project" in setup(*options, status=1)
+    assert not (tmp_path / "team").exists()
+
+
+def test_work_that_is_read_while_the_snapshot_is_taken_goes_next_time(home, shared, monkeypatch):
+    put_content = snapshot._put_content
+
+    def meanwhile(*paths):
+        ClaudeSession(home, "four").turn("Just then")
+        run("ingest")
+        put_content(*paths)
+
+    ClaudeSession(home, "three").turn("Again")
+    with monkeypatch.context() as patch:
+        patch.setattr(snapshot, "_put_content", meanwhile)
+        patch.setattr("agent_record.setup.unattended.ingest", lambda _: None)
+        run("ingest")
+        run("ingest", "--unattended")
+    assert not rows(shared, "select 1 from tasks where prompt = 'Just then'")
+    run("ingest", "--unattended")
+    assert rows(shared, "select 1 from tasks where prompt = 'Just then'")
 
 
 def test_less_text_takes_effect_at_once(shared, setup):

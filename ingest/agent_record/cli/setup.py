@@ -3,16 +3,21 @@ import os
 import re
 import socket
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import click
 
+from agent_record.api.projects import one_project
 from agent_record.cli.ingest import ingest_and_report
 from agent_record.cli.options import db_option
 from agent_record.errors import UserError
 from agent_record.setup import plan, unattended
 from agent_record.share.options import LEVELS, Level
 from agent_record.store.files import format_version
+from agent_record.store.identities import identities
+from agent_record.sync.upgrade import open_record
+from agent_record.text.homes import Homes
 from agent_record.text.terminal import printable, show_error
 
 
@@ -54,7 +59,7 @@ def command(
         planned = plan.removing(db, schedules=not no_schedule)
     else:
         format_version(db)  # refuses a file that is not a record
-        share = _share(folder, projects, text, host) if folder else None
+        share = _share(db, folder, projects, text, host) if folder else None
         planned = plan.installing(db, share, schedules=not no_schedule)
     for error in planned.errors:
         show_error(error)
@@ -69,8 +74,9 @@ def command(
     for failure in failures:
         show_error(failure)
     if not remove:
-        click.echo()
-        ingest_and_report(db)
+        if not folder:
+            click.echo()
+            ingest_and_report(db)
         unattended.share_if_due(db, is_forced=bool(folder))
         planned.notes.append("`agent-record doctor` checks that history is being saved.")
     if planned.notes:
@@ -80,13 +86,22 @@ def command(
 
 
 def _share(
-    folder: Path, projects: tuple[str, ...], text: Level | None, host: str | None
+    db: Path, folder: Path, projects: tuple[str, ...], text: Level | None, host: str | None
 ) -> unattended.Share:
     if not projects:
         cause = "--share needs the projects that may be shared."
         raise UserError("no_project", cause, "Name each with --project NAME.")
     label = host or f"{getpass.getuser()}-{socket.gethostname().partition('.')[0]}"
     label = re.sub(r"[^\w-]", "-", label)
-    return unattended.Share(
-        os.path.abspath(folder.expanduser()), [*projects], text or "brief", label
-    )
+    ingest_and_report(db)  # for the projects that there are
+    click.echo()
+    paths = _paths_of(db, projects)
+    return unattended.Share(os.path.abspath(folder.expanduser()), paths, text or "brief", label)
+
+
+def _paths_of(db: Path, projects: tuple[str, ...]) -> list[str]:
+    """A name, or `.`, could mean another project tomorrow, or in the folder where a hook runs."""
+    with closing(open_record(db)) as record:
+        known = identities(record)
+        hide = Homes(known.homes, known.users).hide
+        return sorted({path for name in projects for path in one_project(record, name, hide)})

@@ -2,6 +2,7 @@
 
 import os
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +16,7 @@ from agent_record.sync.run import ingest
 
 class Share(NamedTuple):
     folder: str
-    projects: list[str]
+    projects: list[str]  # whole paths
     text: Level
     host: str
 
@@ -47,8 +48,8 @@ def share_if_due(db: Path, *, is_forced: bool = False) -> None:
         error = state.cause_and_fix(raised)
         raise
     finally:
-        if error != choices.share_error:
-            state.save(db, choices._replace(share_error=error))
+        if error != choices.share_error and (latest := state.load(db, Choices)):
+            state.save(db, latest._replace(share_error=error))
 
 
 def _modified(path: Path) -> float:
@@ -62,7 +63,10 @@ def _write(db: Path, share: Share) -> None:
         fix = "Mount it, or run `agent-record setup --share` with another."
         raise UserError("no_such_path", f"The shared folder {share.folder} is not there.", fix)
     sharing = Sharing(Filter(project=tuple(share.projects)), share.text)
+    began = time.time()
     write_snapshot(db, share.snapshot, sharing, share.host)
+    with suppress(OSError):  # it lacks what came meanwhile, and a file server has its own clock
+        os.utime(share.snapshot, (began, began))
     if (before := share.snapshot.stat().st_mode) & 0o044 != 0o044:
         # Whoever may enter the folder may read it.
         share.snapshot.chmod(before | os.stat(share.folder).st_mode & 0o044)

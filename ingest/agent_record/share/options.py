@@ -15,7 +15,8 @@ Level = Literal["none", "brief", "full"]
 LEVELS: tuple[Level, ...] = get_args(Level)
 HOLDS: dict[Level, str] = {
     "none": "ids, times, counts, outcomes, and the names of tools, models, skills and gates",
-    "brief": "projects, titles, the head of each task's prompt, targets and errors' first lines",
+    "brief": "projects, remotes, titles, the head of each task's prompt, targets, changed files,"
+    " commits' hashes, pull requests' URLs and errors' first lines",
     "full": "whole prompts, replies, commands and errors",
 }
 ResultT = TypeVar("ResultT")
