@@ -4,7 +4,9 @@ import os
 import subprocess
 
 import pytest
+from datasette.utils import tilde_encode
 
+from agent_record.text.git_output import remote_name
 from tests.content.support import ask, ran
 from tests.support import ClaudeSession, ingest_home, rows, run
 
@@ -126,6 +128,34 @@ def test_a_line_leads_to_the_task_that_wrote_it(work):
     assert firsts == ["Add a discount.", "Add tax.", "Round totals."]
     past = run("why", "src/basket.py:9", "--repo", work.repo, "--db", work.db)
     assert (past.exit_code, "It has 5 lines" in past.stderr) == (1, True)
+
+
+def test_a_place_may_be_written_as_tools_print_it(work):
+    work.task("Round totals.", "/home/dev/shop/src/cart.py", ROUNDING)
+    work.commit("Round", {"src/cart.py": ROUNDING})
+    for place in (":2:17", ":2:17:", ":2:", "#L2"):
+        assert work.why(f"src/cart.py{place}") == [("Round totals.", "lines")]
+    assert work.why("src") == work.why("src/") == work.why(".") == [("Round totals.", "path")]
+
+
+def test_what_cannot_be_meant_is_not_taken_for_a_file_that_no_task_edited(work):
+    work.task("Look.")
+    assert not work.why("HAED") and "no commit or file here" in work.summary
+    for asked, said in (("README.md:1-2", "range of lines"), ("READ.md:1", "no file READ.md")):
+        refused = run("why", asked, "--repo", work.repo, "--db", work.db)
+        assert (refused.exit_code, said in refused.stderr) == (1, True)
+
+
+def test_a_link_spells_the_record_as_datasette_does(work):
+    work.db = work.db.with_name("team.2026 ~é+.db")
+    work.task("Describe it.", "/home/dev/shop/README.md", "A shop.\n")
+    work.why("README.md")
+    assert f"/{tilde_encode(work.db.stem)}/trace?" in work.rows[0]["link"]
+
+
+@pytest.mark.parametrize("url", ["file:///Users/Mira/repos/shop.git", "https://github.com/.git"])
+def test_a_scheme_is_never_taken_for_a_host(url):
+    assert remote_name(url) is None
 
 
 def test_a_file_is_told_from_its_namesakes(work):

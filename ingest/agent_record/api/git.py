@@ -85,6 +85,9 @@ class Repository:
         now = held
         if file and file.is_file():
             now = _lines(file.read_bytes().decode(errors="replace"))
+        elif path not in self.files:
+            fix = "Give its path from this folder, or from the top of the repository."
+            raise UserError("no_such_line", f"There is no file {path}.", fix)
         if not 0 < number <= len(now):
             cause = f"{path} has no line {number}."
             raise UserError("no_such_line", cause, f"It has {counted(len(now), 'line')}.")

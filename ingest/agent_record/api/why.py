@@ -26,6 +26,9 @@ from agent_record.times import LATEST
 PROMPT_CHARACTERS = 300
 SURE_OF_FILES = 3  # a checkout that shares this many files with the repository, and most of its own
 
+# As editors, compilers, grep and the hosts write a place: a.py:4, a.py:4:17: and a.py#L4.
+_LINE = re.compile(r"(?P<path>.+?)(?::|#L)(?P<line>\d{1,9})(?:(?P<range>[-,]L?\d+)|(?::\d+)?:?)")
+
 
 class Reason(NamedTuple):
     session: str
@@ -74,19 +77,27 @@ def _evidence(db: sqlite3.Connection, asked: str, folder: Path) -> tuple[str, li
             raise UserError("bad_parameter", cause, "Give one, or a commit, a file or FILE:LINE.")
         asked = url[1]
     repository = Repository(folder)
-    line = re.fullmatch(r"(.+):(\d{1,9})", asked)
-    path = _path_in(repository, folder, line[1] if line else asked)
-    if not (line or os.path.lexists(folder / asked)):
+    is_there = os.path.lexists(folder / asked)
+    if not is_there and (place := _LINE.fullmatch(asked)):
+        if place["range"]:
+            fix = f"Name one, as {place['path']}:{place['line']}."
+            raise UserError("bad_parameter", f"{asked} is a range of lines.", fix)
+        if not repository.exists:
+            cause = f"{folder} is not in a git repository, so no line can be traced."
+            raise UserError("no_repository", cause, "Name the checkout with --repo.")
+        path, line = _path_in(repository, folder, place["path"]), int(place["line"])
+        return f"line {line} of {path}", _behind_line(db, repository, path, line)
+    if not is_there:
         if commit := repository.commit(asked):
             return f"commit {commit.hash[:12]}", behind_commit(db, commit)
         if re.fullmatch("[0-9a-fA-F]{7,64}", asked):
             return f"commit {asked}, which git does not have here", by_hash(db, asked.lower())
-    if not line:
-        return f"file {path}", _behind_file(db, repository, folder, path)
-    if not repository.exists:
-        cause = f"{folder} is not in a git repository, so no line can be traced."
-        raise UserError("no_repository", cause, "Name the checkout with --repo.")
-    return f"line {line[2]} of {path}", _behind_line(db, repository, path, int(line[2]))
+    path = _path_in(repository, folder, asked)
+    if below := [each for each in repository.files if path == "." or each.startswith(f"{path}/")]:
+        return f"folder {path}", _behind_files(db, repository, folder, below)
+    is_known = is_there or path in repository.files
+    meant = f"file {path}" if is_known else f"{asked}, which is no commit or file here"
+    return meant, _behind_files(db, repository, folder, [path])
 
 
 def _path_in(repository: Repository, folder: Path, given: str) -> str:
@@ -123,17 +134,17 @@ def _behind_line(
     return [*by_lines(db, changes, f"+{blame.text}", least_kept=0)[0], *behind]
 
 
-def _behind_file(
-    db: sqlite3.Connection, repository: Repository, folder: Path, path: str
+def _behind_files(
+    db: sqlite3.Connection, repository: Repository, folder: Path, paths: list[str]
 ) -> list[Evidence]:
     changes = [
         change
-        for change in changes_to(db, [path], 0, LATEST)
+        for change in changes_to(db, paths, 0, LATEST)
         # Another file of the repository may end the same way.
-        if change.held == path or change.held not in repository.files
+        if change.held == change.path or change.held not in repository.files
     ]
     return [
-        Evidence(change.session, change.task, "path", change.step, "It edited the file.")
+        Evidence(change.session, change.task, "path", change.step, f"It edited {change.path}.")
         for change in _in_repository(db, repository, repository.top or folder, changes)
     ]
 

@@ -2,7 +2,7 @@
 
 from contextlib import closing
 from pathlib import Path
-from urllib.parse import urlencode
+from urllib.parse import quote_plus, urlencode
 
 import click
 
@@ -49,11 +49,17 @@ def command(
         summary += (
             " No content is kept, so lines were not compared: only the other evidence was used."
         )
-    base = (server or f"http://{LOOPBACK}:{USUAL_PORT}/{db.stem}").rstrip("/")
+    base = (server or f"http://{LOOPBACK}:{USUAL_PORT}/{_route(db)}").rstrip("/")
     rows = [(*reason, f"{base}/trace?{_address(reason)}") for reason in reasons[:most]]
     FORMATS[format_name](
         Answer("why", summary, (*Reason._fields, "link"), rows, len(reasons) > most)
     )
+
+
+def _route(db: Path) -> str:
+    """Datasette's spelling of a file's name. Importing its own function takes longer than `why`."""
+    quoted = quote_plus(db.stem, errors="replace").replace("~", "%7E").replace(".", "%2E")
+    return quoted.replace("%", "~")
 
 
 def _address(reason: Reason) -> str:

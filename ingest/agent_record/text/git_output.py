@@ -14,7 +14,7 @@ _PULL = (
     r"https?://(?!api\.)([\w.:-]+/[\w./-]+?)/(?:-/)?(?:pulls?|merge_requests|pull-requests)/(\d+)"
 )
 _PRINTED_PULL = re.compile(rf"""(?:^|url": ?")({_PULL})(?:\r?$|")""", re.M)
-_REMOTE = re.compile(r"(?:\w[\w+]*://)?(?:[^/]*@)?([\w.-]{2,})(?::\d+(?=/))?[:/]+([\w~][\w.~/-]*)")
+_REMOTE = re.compile(r"(?:\w[\w+]*://)?+(?:[^/]*@)?([\w.-]{2,})(?::\d+(?=/))?[:/]+([\w~][\w.~/-]*)")
 
 
 def may_publish(call: Call) -> bool:
