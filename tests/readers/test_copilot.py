@@ -1,5 +1,6 @@
 """Shapes of Copilot CLI's files that the recordings do not hold."""
 
+import json
 import sqlite3
 from contextlib import closing
 
@@ -7,9 +8,9 @@ import pytest
 
 from agent_record.facts import Call, Injection, Result, Thinking
 from agent_record.text.content import skill_hash
-from tests.benchmarks.newer_clients import Copilot
+from tests.benchmarks.newer_clients import Copilot, random_uuid
 from tests.readers.client_records import Record, given, line_by_line_and_cold
-from tests.support import RECORDINGS
+from tests.support import RECORDINGS, tables
 
 TOKENS = "select input_tokens, cache_read_tokens, output_tokens from responses order by at"
 
@@ -154,4 +155,103 @@ def test_the_repository_and_a_later_branch(home):
     assert record.rows("select repository, branch from tasks order by at") == [
         ("github.com/acme/shop", "main"),
         ("github.com/acme/shop", "vat"),
+    ]
+
+
+def test_an_early_log_has_its_folder_beside_it_and_other_names(home):
+    session = Copilot(home)
+    del session.lines[0]["data"]["context"]
+    added = "\n\n<current_datetime>2025-11-01T09:00:00.000Z</current_datetime>"
+    session.event("user.message", content=f"Go on.{added}\n\n<reminder>\nImages.\n</reminder>")
+    used = {"input": 110, "cachedInput": 100, "output": 5}
+    session.event("session.compaction_complete", success=True, compactionTokensUsed=used)
+    workspace = "id: 1\ncwd: /code/shop\nbranch: vat\nsummary: Told\nname: Named\n"
+    session.save().with_name("workspace.yaml").write_text(workspace)
+    record = Record(home)
+    assert record.rows("select project, branch, title from sessions") == [
+        ("/code/shop", "vat", "Named")
+    ]
+    assert (record.prompts(), record.rows(TOKENS)) == ([("task", "Go on.")], [(10, 100, 5)])
+
+
+def history_of(session):
+    def entry(kind, ms=1000, **fields):
+        return {
+            "id": random_uuid(session.clock),
+            "timestamp": session.clock.tick(ms),
+            "type": kind,
+        } | fields
+
+    def call(name, arguments, kind, ms=1000, **log):
+        own = {"callId": session.clock.token("toolu"), "name": name, "arguments": arguments}
+        return entry("tool_call_completed", ms, **own, result={"type": kind, **log})
+
+    diff = (
+        "diff --git a/shop/a.py b/shop/a.py\n--- a/shop/a.py\n+++ b/shop/a.py\n@@ -1 +1 @@\n-a\n+b"
+    )
+    edit = {"command": "str_replace", "path": "/shop/a.py", "old_str": "a", "new_str": "b"}
+    timeline = [
+        entry("info", text="Logged in"),
+        entry("user", text="Rename it."),
+        entry("copilot", text="I will."),
+        call("str_replace_editor", edit, "success", ms=0, log=diff),
+        call("bash", {"command": "git push"}, "success", log="No\n<exited with exit code 1>"),
+        call("bash", {"command": "rm a"}, "rejected"),
+        call("bash", {"command": "rm b"}, "denied", log="By rule"),
+        call("local_shell", {"command": "ls"}, "success", log=""),
+        entry("tool_call_requested", callId="last", name="bash", arguments={"command": "make"}),
+        entry("info", text="Operation cancelled by user"),
+    ]
+    return {"sessionId": session.id, "chatMessages": [], "timeline": timeline}
+
+
+def test_the_earliest_format_is_read_and_counts_once_when_it_is_resumed(home):
+    session = Copilot(home)
+    history = history_of(session)
+    path = home / f".copilot/history-session-state/session_{session.id}_1.json"
+    path.parent.mkdir(parents=True)
+    path.write_text(json.dumps(history, indent=2))
+    record = Record(home)
+    calls = [
+        ("/shop/a.py", None, "ok", None), (None, "push", "failed", None),
+        (None, None, "refused", "user-rejected"), (None, None, "refused", "permission-rule"),
+        (None, None, None, None),
+    ]  # fmt: skip
+    assert record.calls("target, git, outcome, code") == calls
+    assert [text for _, text in record.prompts()] == ["Rename it.", "!ls", "[interrupted]"]
+    assert (len(record.rows(TOKENS)), record.gaps()) == (5, ["no_tokens", "unfinished"])
+    session.event("session.import_legacy", legacySession=history)
+    session.prompt("Sort it.")
+    assert record.sync(session).calls("target, git, outcome, code") == calls
+    path.unlink()
+    assert tables(record.sync().db) == tables(Record(home, name="cold.db").db)
+    assert record.column("select prompt from tasks order by at") == ["Rename it.", "Sort it."]
+
+
+def test_a_cost_that_lacks_its_input_is_a_floor(home, session):
+    session.event("assistant.message", model="gpt-4.1", content="Done.", outputTokens=7)
+    assert Record(home, session).rows("select cost > 0, cost_is_floor from tasks") == [(1, 1)]
+
+
+def test_an_early_subagent_that_fails_at_once_is_a_step(home, session):
+    call = ask(session, "task", {"agent_type": "explore"})
+    session.event("subagent.started", **call, agentName="explore", agentDescription="Any search")
+    session.event("subagent.failed", **call, error="400")
+    session.event("tool.execution_complete", **call, success=False, error={"message": "400"})
+    grown, cold = line_by_line_and_cold(home, session)
+    assert grown == cold
+    record = Record(home)
+    assert record.rows("select outcome, error from steps where subagent not null") == [
+        ("failed", "400")
+    ]
+    assert record.rows("select title from sessions where id != root") == [(None,)]
+    assert "missing_transcript" not in record.gaps()
+
+
+def test_a_model_that_only_a_result_names_serves_what_follows(home, session):
+    session.event("tool.execution_complete", **ask(session, "bash", {}), model="gpt-5")
+    session.event("assistant.message", content="Done.")
+    assert Record(home, session).column("select model from responses order by at") == [
+        None,
+        "gpt-5",
     ]

@@ -1,4 +1,5 @@
 import json
+from hashlib import sha256
 
 import pytest
 
@@ -154,3 +155,33 @@ def test_it_is_found_in_its_other_homes_and_its_project_in_the_list(home, monkey
 def test_a_declined_call_spent_its_time_waiting_for_approval(home, recording, ms):
     record = Record(copy_home(f"recorded/{recording}", home))
     assert record.column("select approval_ms from steps where code = 'user-rejected'") == [ms]
+
+
+def test_a_subagent_in_a_json_file_is_found(home):
+    parent = asked(home)
+    child = Gemini(home, parent.clock)
+    child.path = parent.path.parent / parent.id / "x1y2z3.jsonl"
+    child.lines[0] |= {"sessionId": "x1y2z3", "kind": "subagent"}
+    child.prompt("Look.")
+    child.run("ls")
+    as_one_file(child)
+    assert Record(home, parent).calls("subagent") == [(f"x1y2z3@{parent.id}",)]
+
+
+@pytest.mark.parametrize(
+    ("project", "file"), [("/code/shop", "/code/shop/a/b.py"), ("C:\\shop", "C:\\shop\\b.py")]
+)
+def test_a_project_that_has_only_its_hash_is_found_among_the_paths(home, project, file):
+    session = asked(home)
+    session.lines[0]["projectHash"] = sha256(project.encode()).hexdigest()
+    for path in ("/etc/hosts", file):
+        session.call("read_file", {"absolute_path": path}, {"output": "x"})
+    as_one_file(session)
+    assert Record(home).column("select project from tasks") == [project]
+
+
+def test_qwen_codes_earliest_files_are_its_own_wherever_they_are(home):
+    session = asked(home)
+    session.answer("Added.")["type"] = "qwen"
+    as_one_file(session)
+    assert Record(home).column("select client from tasks") == ["qwen"]

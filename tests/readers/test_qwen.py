@@ -88,3 +88,16 @@ def test_recorded_content(version):
     loads = results + [skill for path in paths for skill in given(path, Skill)]
     tidy = skill_hash("Run git diff --check and report what it finds.")
     assert {each.skill_hash for each in loads} == {None, tidy}
+
+
+@pytest.mark.parametrize("typed", ["/tidy", "/tidy the docs"])
+def test_a_skill_that_a_headless_run_was_given_reads_as_it_was_typed(home, typed):
+    session = Qwen(home)
+    ending = f"\n\n\n{typed}\n\nYour invocation arguments are in a file." if " " in typed else ""
+    session.prompt(f"Base directory for this skill: /shop/skills/tidy\nMind.\n\nTidy up.{ending}")
+    session.answer("Tidy.")
+    record = Record(home, session)
+    assert record.column("select prompt from tasks") == [typed]
+    assert record.rows("select name, how, skill_hash from steps where step = 'skill'") == [
+        ("tidy", "user", skill_hash("Tidy up."))
+    ]

@@ -59,9 +59,10 @@ def price(response: Response, rates: Rates) -> Price | None:
         + for_an_hour * rate.cache_write_hour
     )
     fees = rate.request + response.searches * (rate.search or 0)
+    lacks_fee = rate.search is None and response.searches > 0
     return Price(
         total=output + uncached + read * rate.cache_read + fees,
-        is_floor=rate.is_floor or (rate.search is None and response.searches > 0),
+        is_floor=rate.is_floor or lacks_fee or response.input is None,
         output=output,
         uncached=uncached,
         read_rate=rate.cache_read,

@@ -80,6 +80,14 @@ def transcript_formats() -> list[Format]:
             resume="copilot --resume=",
         ),
         Format(
+            "copilot_history",
+            "agent_record.readers.copilot.history:HistoryReader",
+            folder=".copilot",
+            variable="COPILOT_HOME",
+            places=("history-session-state",),
+            finds=matches(r"/history-session-state/session_[^/]+\.json$"),
+        ),
+        Format(
             "copilot_usage",
             "agent_record.readers.copilot.usage:UsageReader",
             folder=".copilot",
@@ -126,7 +134,7 @@ def transcript_formats() -> list[Format]:
             moved_places=places.gemini_places,
             side_files=places.gemini_side_files,
             ignores=matches(r"/\.gemini/tmp/(?![^/]+/chats/)"),
-            finds=matches(r"/chats/session-[^/]+\.json$"),
+            finds=matches(r"/chats/(session-|[0-9a-f-]{36}/)[^/]+\.json$"),
             resume="gemini --resume ",
         ),
         Format(

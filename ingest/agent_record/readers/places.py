@@ -79,6 +79,7 @@ def copilot_places(home: Path, environ: Mapping[str, str]) -> Iterator[Path]:
     for name in ("XDG_STATE_HOME", "XDG_CONFIG_HOME"):
         if folder := environ.get(name):
             yield Path(folder, ".copilot/session-state")
+            yield Path(folder, ".copilot/history-session-state")
 
 
 def qwen_places(home: Path, environ: Mapping[str, str]) -> Iterator[Path]:

@@ -24,6 +24,7 @@ from agent_record.facts import (
 from agent_record.readers.base import INTERRUPTED, Reader, Reading, Unreadable, note_folder
 from agent_record.readers.copilot.agents import AgentState, with_usage
 from agent_record.readers.copilot.calls import Calls, arguments
+from agent_record.readers.copilot.history import add_history
 from agent_record.readers.copilot.shapes import Answer, Data, Event, Request
 from agent_record.readers.tool_input import first_text, named
 from agent_record.readers.tool_output import output_text
@@ -34,14 +35,15 @@ from agent_record.times import to_ms
 _READ = frozenset(
     """abort assistant.message assistant.reasoning assistant.turn_start permission.completed
     permission.requested session.compaction_complete session.context_changed session.error
-    session.info session.model_change session.resume session.start session.usage_record
-    skill.invoked skill.invoked_ref subagent.completed subagent.failed subagent.started
-    system.notification tool.execution_complete tool.execution_start tool.user_requested
-    user.message""".split()  # noqa: SIM905
+    session.import_legacy session.info session.model_change session.resume session.start
+    session.usage_record skill.invoked skill.invoked_ref subagent.completed subagent.failed
+    subagent.started system.notification tool.execution_complete tool.execution_start
+    tool.user_requested user.message""".split()  # noqa: SIM905
 )
 _FAMILIES = {kind.partition(".")[0] for kind in _READ} | {"hook", "model", "mcp", "workflow"}
 _FORKED_FROM = re.compile(r"Forked from .*\(([0-9a-f-]{36})\) as ", re.S)
-_TITLE = re.compile(r"^(?:name|summary):.*(?:\n(?:[ \t].*)?$)*", re.M)
+_WORKSPACE_ENTRY = re.compile(r"^(name|summary|cwd|branch):.*(?:\n(?:[ \t].*)?$)*", re.M)
+_ADDED_TO_PROMPT = re.compile(r"<(current_datetime|reminder|agent_instructions)>[^<]*</\1>")
 
 
 class CopilotReader(Reader[Event]):
@@ -74,6 +76,8 @@ class CopilotReader(Reader[Event]):
             self._identify(data if kind == "session.start" else None, at, out)
         elif at >= self.copies_until:
             self.copies_until = 0
+        if data.legacy_session:
+            return add_history(data.legacy_session, out)
         key = natural_key(event.id or kind, at)
         if kind.startswith("subagent."):
             facts = [self._subagent(event, data, key, at, out)]
@@ -95,14 +99,23 @@ class CopilotReader(Reader[Event]):
     def finish(self, out: Reading) -> None:
         path = out.path.with_name("workspace.yaml")
         try:
-            # Only that entry is parsed, since the parser is slow.
-            if entry := _TITLE.search(path.read_text("utf-8-sig")):
-                title = yaml.load(entry[0], yaml.BaseLoader)
-                out.thread.title = named(title, "name", "summary")
+            self._read_workspace(path.read_text("utf-8-sig"), out.thread)
         except FileNotFoundError:
             pass
         except (OSError, ValueError, yaml.YAMLError) as error:
             out.unreadable_side_files.append((path, str(error).partition("\n")[0]))
+
+    def _read_workspace(self, text: str, thread: Thread) -> None:
+        """Only the entries that are needed are parsed, since the parser is slow."""
+        entries = {found[1]: found[0] for found in _WORKSPACE_ENTRY.finditer(text)}
+
+        def value(name: str) -> str | None:
+            entry = entries.get(name)
+            return named(yaml.load(entry, yaml.BaseLoader), name) if entry else None
+
+        thread.title = value("name") or value("summary")
+        if thread.project is None:  # early versions' events do not say where they ran
+            thread.project, thread.branch = value("cwd"), value("branch")
 
     def _identify(self, start: Data | None, at: int, out: Reading) -> None:
         thread, path = out.thread, out.path
@@ -128,7 +141,10 @@ class CopilotReader(Reader[Event]):
         child = self._thread_of(agent, out)
         spawn = Spawn(key, at, child.id, call=data.tool_call_id, agent_type=data.agent_name)
         if event.type == "subagent.started":
-            child.title = data.agent_description
+            if agent != data.tool_call_id:  # or else it describes the type, and not the work
+                child.title = data.agent_description
+            elif not self.copies_until:
+                child.saw(at)  # it has no brief, and may fail before it has any line
             self.agents[child.id] = AgentState(first_text(data.model))
         else:
             spawn.failed = event.type == "subagent.failed" or data.cancelled is True
@@ -152,6 +168,7 @@ class CopilotReader(Reader[Event]):
         elif kind == "tool.execution_complete":
             if data.is_user_requested and isinstance(data.result, Answer):
                 yield Injection(key, at, text_size(output_text(data.result.content)))
+            agent.model = agent.model or first_text(data.model)  # some versions name it only here
             yield from self.calls.end(data, at)
         elif kind == "assistant.turn_start":
             yield from agent.close()
@@ -214,6 +231,8 @@ class CopilotReader(Reader[Event]):
             return Injection(key, at, size)
         if is_root and (source != "user" or data.is_autopilot_continuation):
             return Prompt(key, at, "notice", size=size)
+        if not data.transformed_content:  # early versions have only what the model was sent
+            text = _ADDED_TO_PROMPT.sub("", text).strip()
         prompt = Prompt(key, at, "typed", text, event.id, data.interaction_id, size=size)
         prompt.queued = data.delivery != "idle" if data.delivery else agent.is_working
         if self.typed_skill and text.startswith("/"):

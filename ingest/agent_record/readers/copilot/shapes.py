@@ -17,6 +17,20 @@ class Usage(Struct, rename="camel", gc=False):
     output_tokens: Count | None = None
 
 
+class CompactionUsage(Usage, rename="camel", gc=False):
+    """Early versions name the counts otherwise."""
+
+    input: Count | None = None
+    cached_input: Count | None = None
+    output: Count | None = None
+
+    def __post_init__(self) -> None:
+        if self.input_tokens is None:
+            self.input_tokens, self.cache_read_tokens = self.input, self.cached_input
+        if self.output_tokens is None:
+            self.output_tokens = self.output
+
+
 class Context(Struct, rename="camel", gc=False):
     cwd: str | None = None
     branch: str | None = None
@@ -42,6 +56,29 @@ class Shell(Struct, rename="camel", gc=False):
     exit_code: int | None = None
 
 
+class Outcome(Struct, gc=False):
+    type: str = ""
+    log: str = ""
+
+
+class Entry(Struct, rename="camel", gc=False):
+    """A call's is replaced when it ends, and keeps the time of its start."""
+
+    type: str = ""
+    id: str = ""
+    timestamp: datetime | None = None
+    text: str = ""
+    call_id: str | None = None
+    name: str = "tool"
+    arguments: Any = None
+    result: Outcome | None = None
+
+
+class History(Struct, rename="camel", gc=False):
+    session_id: str = ""
+    timeline: list[Entry] = []
+
+
 class Data(Context, rename="camel", gc=False):
     """Every type of event has its own. What several of them name alike is left untyped."""
 
@@ -56,7 +93,7 @@ class Data(Context, rename="camel", gc=False):
     output_tokens: Count | None = None
     chunk_index: int | None = None
     usage: Usage | None = None
-    compaction_tokens_used: Usage | None = None
+    compaction_tokens_used: CompactionUsage | None = None
     # Calls
     tool_name: str | None = None
     arguments: Raw = Raw()
@@ -86,6 +123,7 @@ class Data(Context, rename="camel", gc=False):
     context: Context | None = None
     info_type: str | None = None
     message: Any = None
+    legacy_session: History | None = None
 
 
 class Event(Struct, rename="camel", gc=False):

@@ -11,6 +11,7 @@ import msgspec
 
 from agent_record.facts import (
     Anchor,
+    Call,
     Compaction,
     Injection,
     Prompt,
@@ -43,6 +44,7 @@ _INJECTED = (
     "System: ",
 )
 _SHELL_ESCAPE = re.compile(r"I ran the following shell command:\s*```\w*\n(.*?)\n```", re.DOTALL)
+_PATH_END = re.compile(r"[/\\]|$")
 _ENDED = ("success", "error", "cancelled")
 _document = msgspec.json.Decoder(shapes.Document).decode
 _identified = msgspec.json.Decoder(shapes.Identified).decode
@@ -89,12 +91,19 @@ class GeminiReader(Reader[shapes.Line]):
         folder = gemini_project_folder(out.path)
         with suppress(OSError):
             root = (folder / ".project_root").read_text("utf-8-sig", "replace")
-            out.thread.project = root.strip() or None
+            out.thread.project = root.strip() or out.thread.project
         if out.thread.client and not out.thread.project:
             known = out.side_file(folder.parent.parent / "projects.json", shapes.Projects)
             for path, name in known.projects.items() if known else ():
-                if name == folder.name or sha256(path.encode()).hexdigest() == self.project_hash:
+                if name == folder.name or self._is_project(path):
                     out.thread.project = path
+        if not out.thread.project:  # early versions name it only by its hash
+            files = {fact.target for fact in out.thread.facts if type(fact) is Call and fact.target}
+            folders = {file[: end.start()] for file in files for end in _PATH_END.finditer(file)}
+            out.thread.project = next(filter(self._is_project, folders), None)
+
+    def _is_project(self, folder: str) -> bool:
+        return sha256(folder.encode()).hexdigest() == self.project_hash
 
     def _header(self, line: shapes.Line, out: Reading) -> None:
         thread, folder = out.thread, out.path.parent
@@ -147,6 +156,8 @@ class GeminiReader(Reader[shapes.Line]):
             raise Unreadable("no header before it names its session")
         if not out.thread.client:  # each start of the client leaves a file with no work in it
             out.thread.client = "qwen" if ".qwen" in out.path.parts else "gemini"
+        if line.type == "qwen":  # whose early versions wrote this format
+            out.thread.client = "qwen"
         if line.type == "user":
             self._prompt(line, key, at, text, out)
         elif line.type != "info":

@@ -1,5 +1,6 @@
 """A chat record: one Qwen Code session, or one of its subagents."""
 
+import re
 from typing import Any
 
 from msgspec import field
@@ -26,6 +27,8 @@ from agent_record.times import to_ms
 _TYPES = frozenset({"user", "assistant", "tool_result", "system"})
 _OWN_PROMPT_ID = "########"  # a subagent's has its name between the first two
 _EXPANDS_WITHIN_MS = 250
+_SKILL_FOLDER = re.compile(r"Base directory for this skill: .*[/\\]([^/\\\n]+)")
+_AFTER_ARGUMENTS = "\n\nYour invocation arguments"
 _SLOW_COMMANDS = ("compress", "summarize", "summary")  # a queued prompt may follow one at once
 
 
@@ -143,11 +146,16 @@ class QwenReader(Reader[Line]):
         whole, is_queued = text_of(parts), line.subtype == "mid_turn_user_message"
         if not is_queued:
             self.calls.open.clear()  # any left were cut off with the client
-        if command and not line.subtype and at <= (command[1] or at):
+        name = command[0] if command and at <= (command[1] or at) else None
+        if not (name or line.subtype or line.agent_id) and (found := _SKILL_FOLDER.match(whole)):
+            name = found[1]  # a headless run writes only what its command expands to
+            given = whole.partition(f"\n\n/{name} ")[2].partition(_AFTER_ARGUMENTS)[0]
+            out.add(Prompt(key, at, "command", f"/{name} {given}".strip(), line.uuid))
+        if name and not line.subtype:
             out.add(Injection(key, at, text_size(whole)))
             if (body := skill_body(whole)) != whole:
-                body = body.partition(f"\n\n/{command[0]} ")[0]
-                out.add(Skill(key, at, command[0], "user", skill_hash(body)))
+                body = body.partition(f"\n\n/{name} ")[0]
+                out.add(Skill(key, at, name, "user", skill_hash(body)))
         elif line.agent_id or is_queued or _is_typed(line):
             shown = line.system_payload.display_text if line.system_payload else None
             prompt = Prompt(key, at, "typed", shown or as_typed(parts), line.uuid, queued=is_queued)

@@ -3,6 +3,7 @@
 import os
 from codecs import BOM_UTF8
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -15,6 +16,7 @@ from agent_record.readers.sources.rows import RowScan
 MAX_BYTES = 1024 * 1024 * 1024
 SAMPLED_FIELD_BYTES = 4096
 
+_items = msgspec.json.Decoder(list[msgspec.Raw]).decode
 _fields = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
 
 
@@ -22,8 +24,10 @@ def whole_json(path: str) -> "JsonFile | None":
     """None for a file of JSON lines under another name, or for what is not JSON at all."""
     with open(path, "rb") as file:
         first = file.readline(MAX_BYTES).removeprefix(BOM_UTF8)
-        opening = first.strip()[:1], first.strip()[-1:]
-        if opening[0] not in (b"{", b"") or (opening == (b"{", b"}") and file.peek().strip()):
+        line = first.strip()
+        is_array = line == b"[" or line.startswith(b"[{")
+        is_one_of_many = line.endswith(b"}") and file.peek().strip()
+        if not (is_array or line[:1] in (b"{", b"")) or is_one_of_many:
             return None
         if os.fstat(file.fileno()).st_size > MAX_BYTES:
             raise Unreadable("it is larger than 1 GB")
@@ -36,7 +40,13 @@ class JsonFile:
         self.problem: str | None = NOT_A_TRANSCRIPT
 
     def samples(self) -> Iterator[dict[str, Any]]:
-        """Its fields, with None for a long value."""
+        """Its fields, with None for a long value. An array can only be named, by its first item."""
+        if self.document.lstrip().startswith(b"["):
+            self.problem = "it is a JSON array; a transcript has one object a line, as from jq -c"
+            with suppress(ValueError, RecursionError):
+                for item in _items(self.document)[:1]:
+                    yield {"first_item": msgspec.json.decode(item)}
+            return
         try:
             self.document.decode()
             fields = _fields(self.document)
