@@ -36,12 +36,14 @@ class Entry(msgspec.Struct, array_like=True, gc=False):
     size: int  # of the whole, before it was masked and cut
     is_cut: bool = False
     withheld: Withheld | None = None
+    is_preview: bool = False  # the file that has all of it was not there
 
     def beats(self, other: "Entry | None") -> bool:
         """Of two versions of an item the fuller wins, unless one shows that it is a secret."""
         if other is None:
             return True
-        return not other.withheld and (bool(self.withheld) or self.size > other.size)
+        is_fuller = (not self.is_preview, self.size) > (not other.is_preview, other.size)
+        return not other.withheld and (bool(self.withheld) or is_fuller)
 
 
 class Item(msgspec.Struct, gc=False):

@@ -183,6 +183,8 @@ class Result(Fact, tag=5):
     branch: Detail | None = None
     remote: Place | None = None
     pull_request: Place | None = None
+    # Where its whole output should be, and is not yet. Like content, it is taken off the fact.
+    awaits: Annotated[tuple[str, ...], Shared.PRIVATE] = ()
 
 
 class Skill(Fact, tag=6):

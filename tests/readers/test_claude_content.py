@@ -4,10 +4,11 @@ import pytest
 
 from agent_record.facts import Call, Injection, Prompt, Response, Result, Skill, Thinking
 from agent_record.readers.tool_output import END_BYTES
+from agent_record.sync.run import ingest
 from agent_record.text.content import skill_hash
 from agent_record.times import to_iso
-from tests.readers.client_records import given
-from tests.support import ClaudeSession
+from tests.readers.client_records import Record, given
+from tests.support import ClaudeSession, run, tables
 
 
 @pytest.fixture
@@ -56,6 +57,20 @@ def test_output_is_followed_into_its_side_file_but_sized_by_its_preview(session,
     assert (result.output[:5], result.output[-3:]) == ("start", "end")
     assert len(result.output) == 2 * END_BYTES + 1
     assert (result.size, result.whole_size) == (len(shown), 10 * END_BYTES + 8)
+
+
+@pytest.mark.parametrize("has_start", [False, True])
+def test_a_side_file_that_arrives_late_is_picked_up(session, home, has_start):
+    details = {"stdout": "Start", "persistedOutputSize": 21} if has_start else None
+    session.result(session.call(), preview(session, "late.txt"), toolUseResult=details)
+    record = Record(home)
+    session.say("Done.")
+    record.sync()
+    side_file(session, "late.txt").write_text("Start, and its ending")
+    assert ingest(record.db, [home]).files_read == {"claude": 1}
+    assert "its ending" in run("grep", "ending", "--db", record.db).stdout
+    assert tables(record.db) == tables(Record(home, name="cold.db").db)
+    assert not ingest(record.db, [home]).files_read
 
 
 def test_no_path_leads_out_of_the_clients_folder(session, home):

@@ -1,3 +1,4 @@
+import json
 import shutil
 from pathlib import Path
 
@@ -12,6 +13,12 @@ FORKS = """with forks (id) as (
   select id from sessions where continues like ? || '%'
   union select sessions.id from sessions join forks on continues = forks.id
 ) select id from forks"""
+
+
+def holds(db, text):
+    files = [path.read_bytes() for path in db.parent.glob(f"{db.name}*")]
+    facts = [zstd.decompress(blob) for (blob,) in rows(db, "select facts from _parts")]
+    return any(text.encode() in data for data in files + facts)
 
 
 class Secret:
@@ -36,9 +43,7 @@ class Secret:
         assert result.exit_code == 0, result.output
 
     def holds(self, text):
-        files = [path.read_bytes() for path in self.db.parent.iterdir()]
-        facts = [zstd.decompress(blob) for (blob,) in rows(self.db, "select facts from _parts")]
-        return any(text.encode() in data for data in files + facts)
+        return holds(self.db, text)
 
     def prompts(self):
         return [prompt for (prompt,) in rows(self.db, "select prompt from tasks order by 1")]
@@ -54,7 +59,7 @@ def test_no_byte_survives_and_nothing_brings_it_back(marks, tmp_path):
     after = tables(secret.db)
     assert secret.prompts() == ["Add a column.", "Sort the rows."]
     assert not secret.holds(WORD)
-    assert secret.session.id not in repr(after)
+    assert not secret.holds(secret.session.id)
 
     secret.session.turn(f"Sell {WORD}.").log_gate("push", reason=WORD)
     secret.session.subagent("a7654321").turn(WORD)
@@ -66,7 +71,38 @@ def test_no_byte_survives_and_nothing_brings_it_back(marks, tmp_path):
     secret.fork.turn("Count the rows.")
     ingest_home(secret.home, secret.db)
     assert secret.prompts() == ["Add a column.", "Count the rows.", "Sort the rows."]
-    assert not secret.holds(WORD)
+    assert not (secret.holds(WORD) or secret.holds(secret.session.id))
+    assert rows(secret.db, "select count(*) from gaps where kind = 'source_gone'") == [(0,)]
+
+
+def test_a_fork_keeps_only_the_branches_that_it_worked_on(home, tmp_path):
+    secret = Secret(tmp_path)
+    copied = [json.loads(line) for line in secret.session.path.read_text().splitlines()]
+    fork = ClaudeSession(home, "branched", at=secret.session.at)
+    for line in copied:
+        fork.write(line | {"sessionId": fork.id, "gitBranch": WORD})
+    for branch in ("sorting", "counting"):
+        fork.prompt(f"Work on {branch}.", gitBranch=branch)
+        fork.line("assistant", gitBranch=branch, message={"id": fork.next_id(), "content": "Done."})
+        ingest_home(home, secret.db)
+        if branch == "sorting":
+            secret.forget()
+        assert not secret.holds(WORD)
+    branches = "select branch from tasks where session = ? order by at"
+    assert rows(secret.db, branches, fork.id) == [("sorting",), ("counting",)]
+
+
+@pytest.mark.parametrize(
+    "text", ["", "Not JSON\n", '{"type": "user", "uuid": "1", "sessionId": "a"}\n']
+)
+def test_a_file_that_has_only_its_id_goes_too(text, tmp_path):
+    secret = Secret(tmp_path)
+    for agent in ("before", "after"):
+        secret.session.subagent(agent).write(text.encode())
+        ingest_home(secret.home, secret.db)
+        if agent == "before":
+            secret.forget()
+        assert not secret.holds(secret.session.id)
 
 
 def test_a_teammate_who_merges_it_loses_nothing(tmp_path):
@@ -93,13 +129,16 @@ def test_forgetting_a_fork_leaves_the_original_whole(tmp_path):
 @pytest.mark.parametrize("source", RECORDED, ids=lambda h: h.name)
 def test_each_session_goes_alone(source, tmp_path):
     db = ingest_home(source, tmp_path / "record.db")
-    others = "select * from steps where session != ? order by id"
+    others, gone = "select * from steps where session != ? order by id", []
     for (session,) in rows(db, "select id from sessions where id = root order by at"):
         before = rows(db, others, session)
         assert run("forget", session, "--db", db, "--yes").exit_code == 0
         assert rows(db, others, "") == before
+        assert session not in repr(rows(db, "select * from _sources"))
+        gone.append(session)
     ingest_home(shutil.copytree(source, tmp_path / "again"), db)
     assert not any(tables(db).values())
+    assert not [session for session in gone if holds(db, session)]
 
 
 def test_it_shows_what_will_go_and_asks(tmp_path):

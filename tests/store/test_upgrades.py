@@ -14,11 +14,12 @@ from sqlite_utils import Migrations
 
 from agent_record import link
 from agent_record.compression import zstd
+from agent_record.facts import Damage, Thread
 from agent_record.link import steps
 from agent_record.readers.claude import reader
 from agent_record.readers.plugins import formats
 from agent_record.store import files, migrations
-from agent_record.store.parts import unpack
+from agent_record.store.parts import pack, unpack
 from agent_record.store.rows import ROW_TYPES
 from agent_record.text import capping, masking
 from tests.support import ClaudeSession, ingest_home, rows, run, tables
@@ -89,6 +90,18 @@ def test_an_old_record_is_profiled_from_its_facts_alone(home, tmp_path):
         fact for (blob,) in rows(old, "select facts from _parts") for fact in unpack(blob).facts
     ]
     assert {call.name for call in facts if getattr(call, "is_instant", False)} >= {"Read", "Edit"}
+
+
+def test_what_format_1_took_for_damage_in_a_file_with_no_times_goes(home, tmp_path):
+    old = tmp_path / "old.db"
+    old.write_bytes(gzip.decompress((FIXTURES / "format-1.db.gz").read_bytes()))
+    damaged = "select detail from gaps where kind = 'unreadable_line'"
+    real = rows(old, damaged)
+    detail = "local_1/audit.jsonl, line 1: it has no time"
+    facts = pack(Thread(facts=[Damage("1#1", 0, detail)])).facts
+    rows(old, "insert into _parts (thread, standing, facts) values ('', 1, ?)", facts)
+    rows(old, "insert into gaps (kind, count, detail) values ('unreadable_line', 1, ?)", detail)
+    assert real and sorted(rows(ingest_home(home, old), damaged)) == sorted(real)
 
 
 def test_link_writes_every_column_of_the_schema(db):
@@ -187,7 +200,7 @@ def test_a_new_pattern_masks_what_is_already_stored(session, home, db, monkeypat
     monkeypatch.setattr(capping, "mask", lambda text: text.replace("zanzibar", masking.MASK))
     with closing(sqlite3.connect(db)) as server:
         server.execute("select count(*) from steps").fetchall()
-        ingest_home(home, db)
+        assert f"Deleted {db}.format-0.bak" in run("ingest", home, "--db", db).stdout
         stored = [path.read_bytes() for path in db.parent.iterdir() if "-shm" not in path.name]
     stored += [zstd.decompress(blob) for (blob,) in rows(db, "select facts from _parts")]
     assert not any(b"zanzibar" in data for data in stored)

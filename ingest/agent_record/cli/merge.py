@@ -40,7 +40,7 @@ def command(others: tuple[Path, ...], db: Path, content: bool, watch: bool) -> N
     inbox = Inbox(db, tell, with_content=content)
     with writing(db, tell) as record:
         before = record.execute(TOTALS).fetchone()
-        merge(record, [] if watch else named, with_content=content)
+        merge(record, [] if watch else named, tell, with_content=content)
     merged = inbox.take(others) if watch else [*named, *inbox.take(filter(Path.is_dir, others))]
     before = _report(db, len(merged), before)
     with suppress(KeyboardInterrupt):

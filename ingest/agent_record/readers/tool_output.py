@@ -66,11 +66,14 @@ def follow(result: Result, folder: Path, *names: str) -> bool:
     """Take the output from the file that holds all of it, if that is there and within `folder`.
 
     A transcript names the file as it was on the machine that wrote it, so callers pass only the
-    last parts of that path.
+    last parts of that path. If it arrives later, the transcript is read again.
     """
     try:
         path = folder.joinpath(*names).resolve()
-        if not (path.is_relative_to(folder.resolve()) and path.is_file()):
+        if not path.is_relative_to(folder.resolve()):
+            return False
+        if not path.is_file():
+            result.awaits += (str(path),)
             return False
         with path.open("rb") as file:
             size = os.fstat(file.fileno()).st_size
@@ -81,6 +84,7 @@ def follow(result: Result, folder: Path, *names: str) -> bool:
             data += file.read(END_BYTES)
     except (OSError, ValueError, RuntimeError):  # unreadable, a NUL in the name, a loop of links
         return False
+    result.awaits = ()
     replace_preview(result, data.decode(errors="replace"), size)
     return True
 

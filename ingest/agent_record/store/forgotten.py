@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Literal
 
 from agent_record.combine import first_time
-from agent_record.facts import AnyFact, Damage, Spawn, Thread
+from agent_record.facts import AnyFact, Damage, Response, Spawn, Thread
 from agent_record.link.copies import aliases_of
 from agent_record.store.parts import fingerprint
 from agent_record.text.paths import plain_path
@@ -86,6 +86,7 @@ class Forgotten:
             if not kept and "@" in thread.id:  # a subagent that was copied whole
                 thread.ended = None
             thread.at = first_time(thread)
+            _take_own_branch(thread)
         if self.has("copy", thread.id):
             thread.title = None  # it was made from, or handed down by, what is forgotten
         return thread
@@ -116,3 +117,12 @@ class Forgotten:
         self.fingerprints |= new
         self.db.executemany("insert into _forgotten values (?)", [[key] for key in new])
         return bool(new)
+
+
+def _take_own_branch(copy: Thread) -> None:
+    """Its header has the branch of its first line, which was copied. Its responses have theirs."""
+    responses = [fact for fact in copy.facts if type(fact) is Response and not fact.aside]
+    branches = [response.branch or copy.branch for response in responses]
+    copy.branch = branches[0] if branches else None
+    for response, branch in zip(responses, branches, strict=True):
+        response.branch = None if branch == copy.branch else branch

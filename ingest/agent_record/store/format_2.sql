@@ -109,6 +109,8 @@ insert into finding_kinds values
 -- What a source's later results need to know of its calls, and whether all its content is kept.
 alter table _sources add column marks blob;
 alter table _sources add column has_content integer not null default 0;
+-- The files of whole outputs that it names, and that were not there: paths, separated by NUL.
+alter table _sources add column awaited blob;
 -- Threads that have lost facts to forget, and may still have their content.
 create table _trimmed (thread text primary key not null) without rowid;
 -- Where one agent's content in one task is. Each blob is a run of 8-byte ids: of what was said,

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sqlite_utils import Database, Migrations
 
-from agent_record.facts import Call, Response
+from agent_record.facts import AnyFact, Call, Damage, Response
 from agent_record.store.files import APPLICATION_ID, create_private
 from agent_record.store.parts import pack, unpack_if_whole
 
@@ -57,16 +57,23 @@ def _make_way(db: Database, script: str) -> None:
 
 
 def _mark_old_facts(db: Database) -> None:
-    """Note what format 1 left unsaid, since the files that would say it may be gone."""
+    """Mend what format 1 left unsaid or got wrong, since the files may never be read again."""
     for (part,) in db.execute("select id from _parts").fetchall():
         (blob,) = db.execute("select facts from _parts where id = ?", [part]).fetchone()
         if thread := unpack_if_whole(blob):
+            if not thread.id:
+                thread.facts = [fact for fact in thread.facts if not _is_untimed_line(fact)]
             for fact in thread.facts:
                 if type(fact) is Response:
                     fact.several_requests = thread.client == "grok"
                 elif type(fact) is Call and fact.target and fact.how != "model":  # a file tool
                     fact.is_instant = "://" not in fact.target
             db.execute("update _parts set facts = ? where id = ?", [pack(thread).facts, part])
+
+
+def _is_untimed_line(fact: AnyFact) -> bool:
+    """A file with no times at all is no transcript, but headless output or Cowork's audit log."""
+    return type(fact) is Damage and ": it has no time" in (fact.detail or "")
 
 
 def upgrade(db: sqlite3.Connection, path: Path, version: int | None) -> None:

@@ -38,6 +38,7 @@ class StoredSource(NamedTuple):
     device: int
     problem: str | None
     has_content: bool
+    awaited: bytes | None
 
 
 class InDatabase(NamedTuple):
@@ -87,6 +88,11 @@ def stamp(path: str, status: os.stat_result | None, format_name: str | None) -> 
         own += f" {xxh3_64_hexdigest(' '.join(map(file_stamp, known.side_files(path))).encode())}"
     versions = [known] if known else formats().values()
     return " ".join([own, *[f"{each.name}{each.version}" for each in versions]])
+
+
+def has_arrived(awaited: bytes | None) -> bool:
+    """Whether a whole output, whose file was not there when its result was read, is there now."""
+    return awaited is not None and any(map(os.path.isfile, awaited.split(b"\0")))
 
 
 def hidden_path(path: bytes) -> bytes:
@@ -164,7 +170,8 @@ class _Comparison:
         return self._unseen.pop(key, None) or self._unseen.pop(hidden_path(key), None)
 
     def _is_whole(self, last: StoredSource) -> bool:
-        return bool(last.stamp) and (last.has_content or not self._refills)
+        has_content = last.has_content or not self._refills
+        return bool(last.stamp) and has_content and not has_arrived(last.awaited)
 
 
 @lru_cache(maxsize=8)

@@ -12,7 +12,7 @@ from agent_record.store.identities import identities
 from agent_record.store.parts import unpack_if_whole
 from agent_record.store.threads import load_thread
 from agent_record.sync import upkeep
-from agent_record.sync.changes import hidden_path
+from agent_record.sync.conceal import conceal_source
 from agent_record.sync.content import ContentWriter
 from agent_record.sync.relink import Linker
 
@@ -32,13 +32,15 @@ def forget(db: sqlite3.Connection, session: str) -> str | None:
         _erase(store, member)
         mark_trimmed(db, member)
     store.purge(related)
+    for (source,) in db.execute("select id from _sources").fetchall():
+        conceal_source(store, source)
     db.executemany("delete from _unlinked where thread = ?", [[each] for each in members])
     linker.tables.replace(session, SessionRows())
     db.execute("update sessions set repository = null")  # it may have been the one to name them
     linker.finish()
     homes, users, hosts = map(set.difference, named, identities(db))  # that only it named
     store.forgotten.add_names([*users, *map(os.path.basename, homes)], hosts)
-    return upkeep.scrub_if_due(db)
+    return upkeep.scrub_if_due(db, lambda _: None)  # its question lists the backups
 
 
 def forget_content(db: sqlite3.Connection, before: int | None) -> tuple[int, str | None]:
@@ -65,16 +67,15 @@ def _related(
 def _erase(store: Store, thread_id: str) -> None:
     db = store.db
     parts = db.execute(
-        "select _parts.id, facts, source, path from _parts"
+        "select _parts.id, facts, source, instr(cursor, cast(thread as blob)) from _parts"
         " left join _sources on source = _sources.id where thread = ?",
         [thread_id],
     )
-    for part, facts, source, path in parts.fetchall():
+    for part, facts, source, is_in_cursor in parts.fetchall():
         store.remove(part)
         thread = unpack_if_whole(facts)
-        if source and (not thread or thread.client) and not path.startswith(b"\0"):
-            hide = "update _sources set path = ?, cursor = null, marks = null where id = ?"
-            db.execute(hide, [hidden_path(path), source])
+        if source and (not thread or thread.client or is_in_cursor):
+            conceal_source(store, source, thread_id)
     numbers = "select number from _threads where id = ?"
     db.execute(f"delete from _copy_keys where thread in ({numbers})", [thread_id])
     db.execute("delete from _threads where id = ?", [thread_id])

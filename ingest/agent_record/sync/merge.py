@@ -1,7 +1,7 @@
 """Takes other records' facts into this one. Link then derives what one ingest of all would."""
 
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 
@@ -29,7 +29,13 @@ def check_inputs(others: Sequence[Path]) -> None:
             raise UserError("no_record", f"There is no record at {path}.", fix)
 
 
-def merge(db: sqlite3.Connection, others: Sequence[Path], *, with_content: bool = False) -> None:
+def merge(
+    db: sqlite3.Connection,
+    others: Sequence[Path],
+    tell: Callable[[str], None],
+    *,
+    with_content: bool = False,
+) -> None:
     """All of them or none, in the caller's transaction."""
     upkeep.begin_upkeep(db)
     store = Store(db)
@@ -47,7 +53,7 @@ def merge(db: sqlite3.Connection, others: Sequence[Path], *, with_content: bool 
             cause = f"{content.path} cannot be written: {content.problem}. Nothing was merged."
             raise UserError("content_unusable", cause, "Put that right, or leave out --content.")
     Linker(db).finish()
-    upkeep.scrub_if_due(db)
+    upkeep.scrub_if_due(db, tell)
 
 
 def _damaged(path: Path, cause: str) -> UserError:

@@ -42,7 +42,7 @@ class Inbox:
         with files.writing(self._db, self._tell) as record:
             try:
                 check_inputs([path])
-                merge(record, [path], with_content=self._with_content)
+                merge(record, [path], self._tell, with_content=self._with_content)
                 return True
             except (UserError, sqlite3.DatabaseError, OSError) as error:
                 record.rollback()

@@ -13,7 +13,7 @@ from agent_record.readers.sources.database import open_database
 from agent_record.readers.sources.json_file import whole_json
 from agent_record.readers.sources.json_lines import emptied, open_source
 from agent_record.store.parts import Part, pack, unpack
-from agent_record.sync.changes import DEVICE_BITS, InDatabase, cause_of, stamp
+from agent_record.sync.changes import DEVICE_BITS, InDatabase, cause_of, has_arrived, stamp
 from agent_record.sync.discover import Problem
 
 
@@ -26,6 +26,7 @@ class ReadRequest(msgspec.Struct, array_like=True):
     cursor: bytes | None = None
     marks: bytes | None = None
     has_content: bool = True
+    awaited: bytes | None = None
     inside: InDatabase | None = None
 
 
@@ -42,6 +43,7 @@ class ReadResult(msgspec.Struct):
     parts: list[Part] = []
     content: Spool | None = None
     marks: bytes | None = None
+    awaited: bytes | None = None
     bytes_read: int = 0
     unknown_types: dict[str, int] = {}
     problem: str | None = None
@@ -83,7 +85,8 @@ def _read(request: ReadRequest) -> ReadResult:
             result.marks = request.marks
             return result
         marks = msgspec.msgpack.decode(request.marks) if request.marks else {}
-        from_start = bool(request.spool) and not request.has_content
+        lacks_content = bool(request.spool) and not request.has_content
+        from_start = lacks_content or has_arrived(request.awaited)
         scan = source.read(ScanRequest(known, request.cursor, from_start, marks, request.spool))
     for thread in scan.threads():
         thread.host = request.host if thread.client else None
@@ -93,6 +96,8 @@ def _read(request: ReadRequest) -> ReadResult:
     result.how, result.cursor, result.problem = scan.how, scan.cursor, scan.problem
     result.content = scan.spool
     result.marks = msgspec.msgpack.encode(scan.content.marks) if scan.content.marks else None
+    earlier = [request.awaited] if request.awaited and scan.how == "appended" else []
+    result.awaited = b"\0".join([*earlier, *map(os.fsencode, scan.content.awaited)]) or None
     result.thread, result.client = scan.out.thread.id, scan.out.thread.client
     result.bytes_read, result.unknown_types = scan.bytes_read, dict(scan.out.unknown_types)
     result.side_problems = [

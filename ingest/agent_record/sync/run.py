@@ -63,7 +63,7 @@ def ingest(
                     changes = find_changes(record, found, refills=False)._replace(problems=[])
                     update(record, changes, content, report, progress)
                 content.tell(report)
-            if problem := upkeep.scrub_if_due(record):
+            if problem := upkeep.scrub_if_due(record, report.notes.append):
                 report.problems.append(Problem(str(db), problem))
             report.count_record(record)
     return report

@@ -11,7 +11,8 @@ from agent_record.store.facts import Store
 from agent_record.store.files import set_setting
 from agent_record.store.parts import Provenance
 from agent_record.sync import upkeep
-from agent_record.sync.changes import Changed, Changes, hidden_path
+from agent_record.sync.changes import Changed, Changes
+from agent_record.sync.conceal import conceal_source
 from agent_record.sync.content import ContentWriter
 from agent_record.sync.discover import Problem, Unread
 from agent_record.sync.reading import ReadRequest, ReadResult
@@ -85,9 +86,9 @@ def _note_progress(db: sqlite3.Connection, done: int, left: int) -> None:
 
 def _request(db: sqlite3.Connection, changed: Changed, host: str, spool: str | None) -> ReadRequest:
     request = ReadRequest(changed.path, changed.size, changed.source, host, spool)
-    sql = "select cursor, marks, has_content from _sources where id = ?"
+    sql = "select cursor, marks, has_content, awaited from _sources where id = ?"
     if changed.source and (last := db.execute(sql, [changed.source]).fetchone()):
-        request.cursor, request.marks, request.has_content = last
+        request.cursor, request.marks, request.has_content, request.awaited = last
     request.inside = changed.inside
     return request
 
@@ -126,14 +127,18 @@ def _save(store: Store, content: ContentWriter, result: ReadResult) -> None:
         else:
             store.extend(part, source, replaces_facts=result.how == "reread")
     content.add(result.content.drain() if result.content else (), store.trimmed, source)
-    cursor, marks = result.cursor, result.marks
-    if store.forgotten.has("thread", result.thread):
-        path, cursor, marks, result.thread = hidden_path(path), None, None, ""
     db.execute(
         "update _sources set path = ?, format = ?, stamp = ?, device = ?, problem = ?, cursor = ?,"
-        " marks = ?, has_content = 0 where id = ?",
-        [path, result.format, result.stamp, result.device, result.problem, cursor, marks, source],
-    )
+        " marks = ?, awaited = ?, has_content = 0 where id = ?",
+        [
+            path, result.format, result.stamp, result.device, result.problem, result.cursor,
+            result.marks, result.awaited, source,
+        ],
+    )  # fmt: skip
+    if store.forgotten:
+        conceal_source(store, source, result.thread)
+        if store.forgotten.has("thread", result.thread):
+            result.thread = ""
 
 
 def _count(report: Report, result: ReadResult) -> None:

@@ -1,6 +1,7 @@
 """Brings stored sessions up to date when masking, link or the price list has improved."""
 
 import sqlite3
+from collections.abc import Callable
 from contextlib import closing
 
 from agent_record import link
@@ -9,6 +10,11 @@ from agent_record.store import content_file
 from agent_record.store.files import backups, path_of, set_setting, setting
 from agent_record.sync import prices
 from agent_record.text import masking
+
+_BACKUP_DELETED = (
+    "Deleted {}, the backup from before the upgrade: it held text that is now masked or forgotten."
+    " The record itself has every session that was not forgotten."
+)
 
 
 def current_versions(db: sqlite3.Connection) -> dict[str, str | int]:
@@ -62,7 +68,7 @@ def _mask_again(db: sqlite3.Connection) -> None:
             set_setting(db, "must_scrub", 1)
 
 
-def scrub_if_due(db: sqlite3.Connection) -> str | None:
+def scrub_if_due(db: sqlite3.Connection, tell: Callable[[str], None]) -> str | None:
     """Leave no trace of removed text in the search index, free pages, the WAL or a backup.
 
     Commits first, and returns what stopped it, if anything. The mark is cleared last, so a scrub
@@ -75,6 +81,7 @@ def scrub_if_due(db: sqlite3.Connection) -> str | None:
     db.commit()
     for backup in backups(path_of(db)):
         backup.unlink()
+        tell(_BACKUP_DELETED.format(backup))
     problem = _rewrite_file(db)
     is_blocked = db.execute("pragma wal_checkpoint(truncate)").fetchone()[0]
     if is_blocked and not problem:

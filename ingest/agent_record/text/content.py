@@ -56,6 +56,7 @@ class ContentPass:
     def __init__(self, marks: Marks, masked: Masked, *, keeps: bool) -> None:
         self.marks = dict(marks)
         self._clean = masked.capped
+        self.awaited: set[str] = set()  # files that would complete an output
         self._keeps = keeps
         self._thread = ""
         self._items: list[Item] = []
@@ -140,7 +141,8 @@ class ContentPass:
             if result.diff:
                 self._keep(result, Kind.DIFF, result.diff)
                 self._asked.pop(result.key, None)
-        result.output = result.diff = None
+        self.awaited.update(result.awaits)
+        result.output, result.diff, result.awaits = None, None, ()
 
     def _keep(self, fact: AnyFact, kind: Kind, text: str | None, size: int | None = None) -> None:
         if not (text and self._keeps):
@@ -153,6 +155,7 @@ class ContentPass:
     def _add(self, fact: AnyFact, kind: Kind, data: bytes, size: int) -> None:
         is_cut = size > ITEM_BYTES and CUT.encode() in data
         entry = Entry(content_id(self._thread, fact), kind, fact.at, len(data), size, is_cut)
+        entry.is_preview = type(fact) is Result and bool(fact.awaits)
         self._items.append(Item(entry, data))
 
     def _withhold(self, fact: AnyFact, kind: Kind, reason: Withheld) -> None:

@@ -103,6 +103,13 @@ def emptied(cursor: bytes | None) -> bytes | None:
     return msgspec.msgpack.encode(replace(last, digest=None)) if last else None
 
 
+def without_state(cursor: bytes | None) -> bytes | None:
+    """Only what shows whether the file has grown. It is then read from its start."""
+    if (last := _decoded(cursor)) is None:
+        return cursor
+    return msgspec.msgpack.encode(replace(last, format="", state=b"", header=Thread()))
+
+
 def _decoded(cursor: bytes | None) -> Cursor | None:
     try:
         return msgspec.msgpack.decode(cursor, type=Cursor) if cursor else None
