@@ -79,6 +79,24 @@ def test_each_query_is_answered_whole(visit, static_base, record, showcase, by):
                 assert not answer["has_more"]
 
 
+def test_a_sessions_totals_count_its_tasks_and_others_pull_requests(visit, home, tmp_path):
+    wrote, opened = ClaudeSession(home, "wrote"), ClaudeSession(home, "opened")
+    for session in (wrote, wrote, opened):
+        session.prompt("Round totals.", gitBranch="rounding")
+        session.result(session.call("Write", file_path="/home/dev/shop/cart.py", content="1"))
+        session.say("Done.")
+    call = opened.call(command="gh pr create --fill")
+    opened.result(call, "https://github.com/acme/shop/pull/7")
+    db = ingest_home(home, tmp_path / "record.db")
+    publish(db, tmp_path / "site", "--text", "full")
+    names = ("files_changed", "cost_by_pull_request")
+    cases = [[name, {"session": session.id}] for name in names for session in (wrote, opened)]
+    with file_host(tmp_path / "site") as origin:
+        answers = visit(f"{origin}/record", db).open("overview").evaluate(CALL, ["report", cases])
+    tasks = [[row[it["columns"].index("tasks")] for row in it["rows"]] for it in answers]
+    assert tasks == [[2], [1], [2], [1]]
+
+
 def test_a_report_says_what_it_cut_and_what_it_did_not_apply(visit, static_base, record):
     site = visit(static_base, record)
     expect(site.open("slowest_steps").locator(".facts")).to_contain_text("The first 100 rows")

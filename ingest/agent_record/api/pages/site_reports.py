@@ -4,6 +4,7 @@ Where a row is a task's, the page narrows the rows. Any other query is run here 
 session, project, repository and client, on views that hide the rest of the record.
 """
 
+import json
 import re
 import sqlite3
 from collections import defaultdict
@@ -18,7 +19,7 @@ from agent_record.api import QUERIES, Row
 from agent_record.api.catalogue import GROUPINGS
 from agent_record.api.pages.packs import Packers, Packs
 from agent_record.api.pages.reports import REPORTS, ReportLink
-from agent_record.api.rows import columns_of
+from agent_record.api.rows import columns_of, expand
 from agent_record.text.spreadsheet import neutralise
 
 ROWS_IN_A_FILE = 5000
@@ -41,6 +42,13 @@ from gaps join gap_kinds using (kind) order by changes_figures desc, kind, sessi
 _OWNED = """
 select tables.name, columns.name from sqlite_master tables, pragma_table_info(tables.name) columns
 where tables.type = 'table' and columns.name = iif(tables.name = 'sessions', 'root', 'session')"""
+
+# A pull request's cost depends on all the sessions that served it, in the scope or not.
+_ACROSS_SESSIONS = "cost_by_pull_request"
+_SERVED = """create temp table served_by as
+with {pull_request_tasks} select distinct url, session from pull_request_tasks"""
+_WIDEN = """insert or ignore into scope
+select session from served_by where url in (select url from served_by where session in scope)"""
 
 
 class Scope(NamedTuple):
@@ -108,9 +116,9 @@ def _groupings(name: str) -> list[str]:
     return ["", *_GROUPINGS] if "by" in QUERIES[name].takes else [""]
 
 
-def _run(db: sqlite3.Connection, name: str, by: str) -> sqlite3.Cursor:
+def _run(db: sqlite3.Connection, name: str, by: str, session: str = "") -> sqlite3.Cursor:
     query = QUERIES[name]
-    return db.execute(query.sql, query.parameters | {"limit": "-1", "by": by})
+    return db.execute(query.sql, query.parameters | {"limit": "-1", "by": by, "session": session})
 
 
 def _pack_rows(cursor: sqlite3.Cursor, packs: Packs) -> list[str]:
@@ -140,19 +148,22 @@ def _pack_scopes(db: sqlite3.Connection, packs: Packs, scopes: list[Scope]) -> d
     """On views, since a query's own filter would look at every task once for each session."""
     db.execute("pragma temp_store = memory")
     db.execute("create temp table scope (id text primary key)")
+    db.execute(expand(_SERVED))
     for table, column in db.execute(_OWNED).fetchall():
-        db.execute(
-            f"create temp view {table} as select * from main.{table} where {column} in scope"
-        )
+        rows = f"select rowid as rowid, * from main.{table} where {column} in scope"
+        db.execute(f"create temp view {table} as {rows}")
     return packs.add_many((" ".join(scope.sessions), _results(db, scope)) for scope in scopes)
 
 
 def _results(db: sqlite3.Connection, scope: Scope) -> dict[str, Rows]:
     db.execute("delete from scope")
     db.executemany("insert into scope values (?)", zip(scope.sessions))
-    results = {}
-    for name in (name for name in _QUERIES if name not in BY_TASK):
-        for by in _groupings(name) if scope.is_grouped else [""]:
-            if rows := _run(db, name, by).fetchall():
-                results[f"{name} {by}"] = Rows(rows, in_csv(rows))
-    return results
+    results = {
+        f"{name} {by}": _run(db, name, by).fetchall()
+        for name in _QUERIES
+        if name not in (*BY_TASK, _ACROSS_SESSIONS)
+        for by in (_groupings(name) if scope.is_grouped else [""])
+    }
+    own = json.dumps(scope.sessions) if db.execute(_WIDEN).rowcount else ""
+    results[f"{_ACROSS_SESSIONS} "] = _run(db, _ACROSS_SESSIONS, "", own).fetchall()
+    return {name: Rows(rows, in_csv(rows)) for name, rows in results.items() if rows}
