@@ -4,7 +4,8 @@ import re
 from pathlib import Path
 from typing import Any
 
-from msgspec import Struct
+import msgspec
+from msgspec import Raw, Struct
 
 from agent_record.facts import Result
 from agent_record.readers import diffs
@@ -48,6 +49,26 @@ class Part(Struct, rename="camel", gc=False):
     function_response: FunctionResponse | None = None
 
 
+class Display(Struct, rename="camel", gc=False):
+    """What the terminal showed of a result, where that is more than its output again."""
+
+    type: object = None
+    state: object = None
+    status: object = None
+    terminate_reason: object = None
+    file_diff: str | None = None
+    file_path: str | None = None
+    file_name: str | None = None
+
+
+_NO_DISPLAY, _decode_display = Display(), msgspec.json.Decoder(Display).decode
+
+
+def display_of(shown: Raw) -> Display:
+    """Text, or a grid of styled cells, is large and is left undecoded."""
+    return _decode_display(shown) if bytes(memoryview(shown)[:1]) == b"{" else _NO_DISPLAY
+
+
 def text_of(parts: list[Part], *, thought: bool = False) -> str:
     return "".join([part.text for part in parts if part.text and bool(part.thought) == thought])
 
@@ -59,7 +80,7 @@ def as_typed(parts: list[Part]) -> str:
     return text.partition(_ATTACHED_FILES)[0].strip()
 
 
-def read_response(result: Result, answer: FunctionResponse, client_folder: Path) -> None:
+def read_response(result: Result, answer: FunctionResponse, transcript: Path) -> None:
     """Fill in the output, and fail it for an error or a command's exit code."""
     response = answer.response or {}
     error = output_text(response.get("error"))
@@ -70,7 +91,7 @@ def read_response(result: Result, answer: FunctionResponse, client_folder: Path)
             result.output = output_text([result.output, base64_binary(blob.mime_type, blob.data)])
     if "tmp" in text[:1000] and (saved := _SAVED_TO.search(text, 0, 1000)):
         names = path_parts(saved[1])
-        follow(result, client_folder / "tmp", *names[len(names) - names[::-1].index("tmp") :])
+        follow(result, _tmp_folder(transcript), *names[len(names) - names[::-1].index("tmp") :])
     if result.output.startswith(_UNTRUSTED):
         result.output = result.output.removeprefix(_UNTRUSTED).removesuffix(_UNTRUSTED_END)
     if answer.name == SHELL and (form := _read_form(result.output)):
@@ -83,6 +104,12 @@ def read_response(result: Result, answer: FunctionResponse, client_folder: Path)
 def file_diff(path: str | None, diff: str | None) -> str | None:
     """An edit's `fileDiff` names only the file, and not its folder."""
     return diffs.file_diff(path, path, diff) if path and diff else None
+
+
+def _tmp_folder(transcript: Path) -> Path:
+    """The client's own. A transcript is in it or in `projects`, below a folder for its project."""
+    kinds = (each for each in transcript.parents if each.name in ("chats", "subagents"))
+    return next(kinds, transcript.parent).parent.parent.parent / "tmp"
 
 
 def _read_form(form: str) -> tuple[str, str | None] | None:
@@ -107,4 +134,5 @@ def _read_form(form: str) -> tuple[str, str | None] | None:
     printed = form[start.end() : end]
     if printed == "(empty)":
         printed = ""
-    return output_text([printed, fields.get("Stderr")]), cause
+    stderr = fields.get("Stderr")
+    return output_text([printed, stderr]) if stderr else printed, cause

@@ -220,7 +220,7 @@ class GeminiReader(Reader[shapes.Line]):
         key = natural_key(written.id, asked_by)
         ended = to_ms(written.timestamp) if written.timestamp else at
         call = tool_call(key, at, written.id, written.name, written.args)
-        if _is_typed_skill(written, at) and call.skills:
+        if call.skills and _is_typed_skill(written, at):
             return out.add(Skill(key, ended, call.skills[0], "user"))
         if self._is_new(key):
             out.add(call)
@@ -233,7 +233,7 @@ class GeminiReader(Reader[shapes.Line]):
                 out.add(Say(key, at, named(answer, "response") or output_text(answer)))
         if written.status in _ENDED and self._is_new(f"{key} ended"):
             out.saw(ended)
-            out.add(result_of(call, written, ended, gemini_project_folder(out.path).parent.parent))
+            out.add(result_of(call, written, ended, out.path))
             if written.agent_id:
                 child = _agent_name(written.agent_id, out.thread.id)
                 out.add(Spawn(f"{key}/{written.agent_id}", ended, child, call=call.id))

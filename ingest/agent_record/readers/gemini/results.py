@@ -3,11 +3,9 @@
 import re
 from pathlib import Path
 
-import msgspec
-
 from agent_record.facts import Call, Result
 from agent_record.readers import genai
-from agent_record.readers.gemini.shapes import Display, ToolCall
+from agent_record.readers.gemini.shapes import ToolCall
 from agent_record.readers.tool_output import refuse
 
 # The client calls these a success.
@@ -15,15 +13,13 @@ _GAVE_UP = re.compile(
     r"Subagent '[^']*' (failed|finished\.\nTermination Reason: (?!GOAL))"
     r"|Command was automatically cancelled"
 )
-_display = msgspec.json.Decoder(Display).decode
 
 
-def result_of(call: Call, written: ToolCall, at: int, client_folder: Path) -> Result:
+def result_of(call: Call, written: ToolCall, at: int, transcript: Path) -> Result:
     result = Result(call.key, at, call.id)
     if answer := _own_answer(written):
-        genai.read_response(result, answer, client_folder)
-    is_object = bytes(memoryview(written.result_display)[:1]) == b"{"
-    display = _display(written.result_display) if is_object else Display()
+        genai.read_response(result, answer, transcript)
+    display = genai.display_of(written.result_display)
     result.diff = genai.file_diff(call.target, display.file_diff)
     may_give_up = call.shell or not (call.target or call.is_instant)
     has_given_up = may_give_up and _GAVE_UP.match(result.output or "")

@@ -40,13 +40,8 @@ class ToolCall(Struct, gc=False, rename="camel"):
     status: str | None = None
     timestamp: datetime | None = None
     result: str | genai.Part | list[str | genai.Part] | None = None
-    result_display: Raw = Raw()  # from a terminal, a grid of cells that can be very large
+    result_display: Raw = Raw()
     agent_id: str | None = None
-
-
-class Display(Struct, gc=False, rename="camel"):
-    file_diff: str | None = None
-    state: object = None
 
 
 class Remembered(Struct, gc=False):

@@ -1,15 +1,12 @@
 """Qwen Code's tool calls. Results are written in batches, so their times come from telemetry."""
 
-from functools import lru_cache
-from pathlib import Path
-
 from msgspec import Struct
 
 from agent_record.facts import Result, Spawn
 from agent_record.readers import genai
 from agent_record.readers.base import Reading
-from agent_record.readers.genai import FunctionCall, FunctionResponse
-from agent_record.readers.qwen.shapes import Display, Ending, Event
+from agent_record.readers.genai import Display, FunctionCall, FunctionResponse
+from agent_record.readers.qwen.shapes import Ending, Event
 from agent_record.readers.tool_input import first_text, named, tool_call
 from agent_record.readers.tool_output import refuse
 from agent_record.text.content import skill_hash
@@ -57,8 +54,8 @@ class Calls(Struct):
         call = self.open.pop(call_id, None) or OpenCall(key, at, answer.name, False)
         result = Result(key, at, call_id)
         answer.name = call.name
-        genai.read_response(result, answer, _client_folder(out.path))
-        display = ending.result_display if isinstance(ending.result_display, Display) else Display()
+        genai.read_response(result, answer, out.path)
+        display = genai.display_of(ending.result_display)
         _judge(result, ending, display)
         result.diff = genai.file_diff(display.file_path or display.file_name, display.file_diff)
         duration = ending.duration_ms if call.duration_ms is None else call.duration_ms
@@ -91,9 +88,3 @@ def _judge(result: Result, ending: Ending, display: Display) -> None:
         refuse(result, "permission-rule")
     elif ending.error_type in ("invalid_tool_params", "tool_not_registered"):
         refuse(result, "host")
-
-
-@lru_cache(maxsize=1)
-def _client_folder(transcript: Path) -> Path:
-    above = (each.parent for each in transcript.parents if each.name in ("projects", "tmp"))
-    return next(above, transcript.parent)

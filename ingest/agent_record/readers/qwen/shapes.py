@@ -20,20 +20,11 @@ class Usage(Struct, rename="camel", gc=False):
     total_token_count: Count | None = None
 
 
-class Display(Struct, rename="camel", gc=False):
-    type: object = None
-    status: object = None
-    terminate_reason: object = None
-    file_diff: str | None = None
-    file_path: str | None = None
-    file_name: str | None = None
-
-
 class Ending(Struct, rename="camel", gc=False):
     status: str | None = None
     error_type: str | None = None
     duration_ms: Count | None = None
-    result_display: Display | str | list[Raw] | None = None
+    result_display: Raw = Raw()
 
 
 class Event(Struct, gc=False):
