@@ -48,7 +48,11 @@ def given(path, kind):
         if (known := recognise(source)) is None:
             return []
         scan = source.read(ScanRequest(known))
-    return [fact for fact in scan.out.thread.facts if type(fact) is kind]
+    facts = [fact for fact in scan.out.thread.facts if type(fact) is kind]
+    for fact in facts:
+        if callable(getattr(fact, "diff", None)):
+            fact.diff = fact.diff()
+    return facts
 
 
 def responses(count):

@@ -24,6 +24,7 @@ from agent_record.facts import (
 FACTS_IN_A_FRAME = 2000
 SHARE_STRINGS_FROM = 20_000
 
+_PADDING = b"\x50\x2a\x4d\x18"  # starts a frame that Zstandard skips
 _COPIED = frozenset({Response, Prompt, Anchor, Title})
 
 _compress = compressor(level=1)
@@ -100,7 +101,14 @@ def repack(blob: bytes, skip: int, thread: Thread) -> bytes:
         return pack(replace(thread, facts=head.facts[:skip] + thread.facts)).facts
     cut = _from_frame(frames[passed]).facts[: skip % size] if skip % size else []
     later = map(_to_frame, _in_frames(cut + thread.facts, size))
-    return b"".join([_to_frame(replace(thread, facts=head.facts)), *frames[1:passed], *later])
+    # SQLite writes only the pages that differ if a blob keeps its length, so both ends have room.
+    first = _padded([_to_frame(replace(thread, facts=head.facts))], 1024)
+    return b"".join(_padded([*first, *frames[1:passed], *later], 64 * 1024))
+
+
+def _padded(frames: list[bytes | memoryview], step: int) -> list[bytes | memoryview]:
+    room = -(sum(map(len, frames)) + len(_PADDING) + 4) % step
+    return [*frames, _PADDING + room.to_bytes(4, "little") + bytes(room)]
 
 
 def _in_frames(facts: list[AnyFact], size: int) -> list[Thread]:
@@ -112,7 +120,8 @@ def _split(blob: bytes) -> list[memoryview]:
     rest = memoryview(blob)
     while rest or not frames:
         size = zstd.get_frame_size(rest)
-        frames.append(rest[:size])
+        if rest[:4] != _PADDING:
+            frames.append(rest[:size])
         rest = rest[size:]
     return frames
 

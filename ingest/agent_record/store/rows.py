@@ -1,10 +1,9 @@
 """Writes link's rows and their search index, changing only the rows that differ."""
 
-import math
 import sqlite3
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cache
-from itertools import chain
+from math import nan
 from typing import get_args, get_type_hints
 
 from msgspec.structs import astuple
@@ -15,8 +14,6 @@ Values = tuple[object, ...]
 
 ROWS_IN_AN_INSERT = 32
 SEARCHED = {"prompts": ("text",), "tasks": ("reply", "prompt"), "steps": ("detail", "error")}
-# sqlite3 takes several times longer to bind None than NaN, and SQLite stores both as null.
-_NULL: Callable[[object, object], object] = dict[object, object]({None: math.nan}).get
 ROW_TYPES: dict[str, type[Row]] = {
     table: get_args(rows)[0] for table, rows in get_type_hints(SessionRows).items()
 }
@@ -91,10 +88,9 @@ class DerivedTables:
 
     def _write(self, table: str) -> None:
         if waiting := self._waiting[table]:
-            values = list(chain.from_iterable(waiting))
-            self.db.execute(
-                _insert_statement(table, len(waiting)), list(map(_NULL, values, values))
-            )
+            # sqlite3 takes several times longer to bind None than NaN, and both are stored as null.
+            values = [nan if value is None else value for row in waiting for value in row]
+            self.db.execute(_insert_statement(table, len(waiting)), values)
             waiting.clear()
             self._changed = True
 

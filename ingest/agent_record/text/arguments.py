@@ -10,7 +10,7 @@ from agent_record.text.masking import MASK, mask
 
 DEEPEST = 32
 _LONGEST_NAMED_SECRET = 1000
-_mask_key = lru_cache(maxsize=256)(mask)
+_mask_short = lru_cache(maxsize=256)(mask)
 
 
 def mask_arguments(
@@ -23,7 +23,7 @@ def mask_arguments(
     if type(value) is dict and depth < DEEPEST:
         label = value.get("name") or value.get("key")
         return {
-            _mask_key(key): mask_arguments(
+            _mask_short(key): mask_arguments(
                 each, mask_text, str(label) if label and key == "value" else key, depth + 1
             )
             for key, each in value.items()
@@ -44,7 +44,7 @@ def mask_arguments(
 def _is_named_secret(name: str, value: str) -> bool:
     if len(value) > _LONGEST_NAMED_SECRET or not _names_a_secret(name):
         return False
-    return mask(pair := msgspec.json.encode({name: value}).decode()) != pair
+    return _mask_short(pair := msgspec.json.encode({name: value}).decode()) != pair
 
 
 @lru_cache(maxsize=1024)

@@ -116,8 +116,7 @@ class ContentPass:
 
     def _result(self, result: Result) -> None:
         output = result.output or result.error
-        size = None if output is None else text_size(output)
-        result.size = size if result.size is None else result.size
+        size = None
         if self._is_command.pop(result.call, True) and result.outcome == "ok" and result.output:
             result.hides_failure = ends_in_failure(result.output)
         name = f"{self._thread} {result.call}"
@@ -137,20 +136,27 @@ class ContentPass:
                 note_published(result, output)
                 if result.commits or result.remote or result.pull_request:
                     del self.marks[name]
-            self._keep(result, Kind.OUTPUT, output, result.whole_size or size)
+            size = self._keep(result, Kind.OUTPUT, output, result.whole_size)
             if result.diff:
                 self._keep(result, Kind.DIFF, result.diff)
                 self._asked.pop(result.key, None)
+        if result.size is None and output is not None:
+            result.size = size or text_size(output)
         self.awaited.update(result.awaits)
         result.output, result.diff, result.awaits = None, None, ()
 
-    def _keep(self, fact: AnyFact, kind: Kind, text: str | None, size: int | None = None) -> None:
+    def _keep(self, fact: AnyFact, kind: Kind, text: str | None, whole: int | None = None) -> int:
+        """Returns the size of the text if it is kept, which spares encoding it twice."""
         if not (text and self._keeps):
-            return
-        size = size or text_size(text)
+            return 0
         if "\0" in (head := text[:4096]) and "\ufffd" in head:
-            text = binary(None, size)
-        self._add(fact, kind, self._clean(text).encode(), size)
+            kept = binary(None, whole or text_size(text))
+        else:
+            kept = self._clean(text)
+        data = kept.encode()
+        size = len(data) if kept is text else text_size(text)
+        self._add(fact, kind, data, whole or size)
+        return size
 
     def _add(self, fact: AnyFact, kind: Kind, data: bytes, size: int) -> None:
         is_cut = size > ITEM_BYTES and CUT.encode() in data

@@ -8,8 +8,9 @@ READ_CHARACTERS = 32_000  # of each end: a commit's hooks and a push's can both 
 
 _PUBLISHES = re.compile(r"\b(?:commit|push|cherry-pick|revert|[pm]r\s+create)\b")
 _OPENS_PULL = re.compile(r"(?i)create_?(?:pull|merge)_?request")
-_COMMIT = re.compile(r"^\[([^\s\]]+|detached HEAD)(?: \(.+?\))? ([0-9a-f]{7,64})\] ", re.M)
-_PUSHED_TO = re.compile(r"^To (\S+)\r?$", re.M)
+# Plain text at the start, in place of ^, makes these two many times faster to find.
+_COMMIT = re.compile(r"\n\[([^\s\]]+|detached HEAD)(?: \(.+?\))? ([0-9a-f]{7,64})\] ")
+_PUSHED_TO = re.compile(r"\nTo (\S+)\r?$", re.M)
 _PULL = (
     r"https?://(?!api\.)([\w.:-]+/[\w./-]+?)/(?:-/)?(?:pulls?|merge_requests|pull-requests)/(\d+)"
 )
@@ -25,13 +26,13 @@ def may_publish(call: Call) -> bool:
 
 
 def note_published(result: Result, output: str) -> None:
-    ends = f"{output[:READ_CHARACTERS]}\n{output[READ_CHARACTERS:][-READ_CHARACTERS:]}"
+    ends = f"\n{output[:READ_CHARACTERS]}\n{output[READ_CHARACTERS:][-READ_CHARACTERS:]}"
     if commits := _COMMIT.findall(ends):
         result.commits = " ".join(dict.fromkeys(commit for _, commit in commits))
         result.branch = None if " " in commits[-1][0] else commits[-1][0]
     if pushed := _PUSHED_TO.search(ends):
         result.remote = remote_name(pushed[1])
-    if pulls := _PRINTED_PULL.findall(ends):
+    if "http" in ends and (pulls := _PRINTED_PULL.findall(ends)):
         result.pull_request = pulls[-1][0]
 
 
