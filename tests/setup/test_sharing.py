@@ -19,7 +19,8 @@ def shared(home, setup, tmp_path):
 
 def test_the_snapshot_follows_the_named_projects(home, shared, setup):
     assert rows(shared, "select project, host from sessions") == [("~/shop", "ana")]
-    assert shared.stat().st_mode & 0o044 == shared.parent.stat().st_mode & 0o044
+    for file in shared.parent.iterdir():
+        assert file.stat().st_mode & 0o044 == shared.parent.stat().st_mode & 0o044
     written = shared.stat().st_mtime_ns
     setup("--no-schedule")
     run("ingest", "--unattended")

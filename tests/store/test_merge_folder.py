@@ -1,3 +1,4 @@
+import os
 import signal
 import sqlite3
 import subprocess
@@ -5,6 +6,7 @@ import sys
 
 import pytest
 
+from agent_record.sync.merge_folder import Inbox
 from tests.share.support import snapshot
 from tests.support import ClaudeSession, eventually, ingest_home, rows, run
 
@@ -45,6 +47,29 @@ def test_a_half_copied_file_waits_and_the_rest_go_in(taken, tmp_path, how):
     (shared / "noor.db").write_bytes(whole)
     assert "Merged 2 records" in run("merge", shared, "--db", shared / "team.db").stdout
     assert hosts(shared / "team.db") == ["mira", "noor"]
+
+
+def test_one_teammates_broken_file_does_not_stop_the_others(taken, tmp_path):
+    shared = tmp_path / "shared"
+    for name in ("ana", "mira"):
+        taken(name).rename(shared / f"{name}.db")
+    sqlite3.connect(shared / "ana.db").execute("drop table _parts").connection.close()
+    result = run("merge", shared, "--db", tmp_path / "team.db")
+    assert (result.exit_code, hosts(tmp_path / "team.db")) == (0, ["mira"])
+    assert "ana.db is damaged" in result.stderr
+
+
+def test_a_private_file_is_merged_once_it_may_be_read(taken, tmp_path, monkeypatch):
+    file, told, access = taken("noor").rename(tmp_path / "shared/noor.db"), [], os.access
+
+    def as_a_teammate(path, mode):
+        return file.stat().st_mode & 0o004 if path == file else access(path, mode)
+
+    monkeypatch.setattr(os, "access", as_a_teammate)
+    inbox = Inbox(tmp_path / "team.db", told.append, with_content=False)
+    assert inbox.take([file.parent]) == [] and "you may not read it" in told[0]
+    file.chmod(0o644)
+    assert inbox.take([file.parent]) == [file]
 
 
 def test_watching_merges_each_file_and_its_content_once_they_are_whole(taken, tmp_path):

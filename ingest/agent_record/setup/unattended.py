@@ -64,9 +64,10 @@ def _write(db: Path, share: Share) -> None:
         raise UserError("no_such_path", f"The shared folder {share.folder} is not there.", fix)
     sharing = Sharing(Filter(project=tuple(share.projects)), share.text)
     began = time.time()
-    write_snapshot(db, share.snapshot, sharing, share.host)
+    written = write_snapshot(db, share.snapshot, sharing, share.host)
     with suppress(OSError):  # it lacks what came meanwhile, and a file server has its own clock
         os.utime(share.snapshot, (began, began))
-    if (before := share.snapshot.stat().st_mode) & 0o044 != 0o044:
-        # Whoever may enter the folder may read it.
-        share.snapshot.chmod(before | os.stat(share.folder).st_mode & 0o044)
+    for file in (share.snapshot, written.metadata):
+        if (before := file.stat().st_mode) & 0o044 != 0o044:
+            # Whoever may enter the folder may read it.
+            file.chmod(before | os.stat(share.folder).st_mode & 0o044)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from agent_record.content import Chunk, DamagedChunk, pack_chunks, unpack_chunk
 from agent_record.errors import UserError
+from agent_record.facts import Thread
 from agent_record.store import content_file, files
 from agent_record.store.content import ContentStore
 from agent_record.store.facts import Store
@@ -41,11 +42,10 @@ def merge(
     store = Store(db)
     with closing(ContentWriter(db, adds=with_content)) as content:
         for path in others:
-            try:
-                with closing(_in_current_format(path)) as other:
-                    threads = _take(store, other, path.stem)
-            except DamagedThread as error:
-                raise _damaged(path, error.cause) from None
+            threads = []
+            for thread, provenance in _threads_of(path):
+                store.add(pack(thread), provenance)
+                threads.append(thread.id)
             if with_content:
                 content.add(_content_of(path, threads), store.trimmed)
         content.commit()
@@ -61,18 +61,23 @@ def _damaged(path: Path, cause: str) -> UserError:
     return UserError("damaged_record", cause, "Ask for a new copy of it.")
 
 
-def _take(store: Store, other: sqlite3.Connection, label: str) -> list[str]:
-    other.execute("begin")
-    is_masked = files.setting(other, "masking") == masking.VERSION
-    threads = other.execute("select thread, min(provenance) from _parts group by 1").fetchall()
-    for thread_id, provenance in threads:
-        thread = load_thread(other, thread_id)
-        if not is_masked:
-            protect_thread(thread)
-        if thread.client:
-            thread.host = thread.host or label
-        store.add(pack(thread), Provenance(max(provenance, Provenance.MERGED)))
-    return [thread_id for thread_id, _ in threads]
+def _threads_of(path: Path) -> Iterator[tuple[Thread, Provenance]]:
+    sql = "select thread, min(provenance) from _parts group by 1"
+    with closing(_in_current_format(path)) as other:
+        try:
+            other.execute("begin")
+            is_masked = files.setting(other, "masking") == masking.VERSION
+            for thread_id, provenance in other.execute(sql).fetchall():
+                thread = load_thread(other, thread_id)
+                if not is_masked:
+                    protect_thread(thread)
+                if thread.client:
+                    thread.host = thread.host or path.stem
+                yield thread, Provenance(max(provenance, Provenance.MERGED))
+        except DamagedThread as error:
+            raise _damaged(path, error.cause) from None
+        except sqlite3.DatabaseError as error:
+            raise _damaged(path, f"It cannot be read: {error}.") from None
 
 
 def _content_of(path: Path, threads: list[str]) -> Iterator[Chunk]:

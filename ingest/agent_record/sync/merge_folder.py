@@ -12,7 +12,7 @@ from agent_record.store import content_file, files
 from agent_record.sync.merge import check_inputs, merge
 
 _ITS_OWN_FAULTS = ("no_record", "not_a_record", "newer_record", "damaged_record")
-Stamp = list[tuple[int, int, int]]
+Stamp = list[tuple[int, ...]]
 
 
 class Inbox:
@@ -32,7 +32,9 @@ class Inbox:
             self._tried[path] = stamp
             content = content_file.content_path(path)
             needed = [path, content] if self._with_content and content.exists() else [path]
-            if not all(map(_is_whole, needed)):
+            if not all(os.access(each, os.R_OK) for each in needed):
+                self._tell(f"Left {path} for later: you may not read it. Its owner can chmod it.")
+            elif not all(map(_is_whole, needed)):
                 self._tell(f"Left {path} for later: it is not whole, as if still being copied.")
             elif self._merge(path, stamp):
                 merged.append(path)
@@ -69,7 +71,7 @@ def _stamp(path: Path) -> Stamp:
     for each in (path, Path(f"{path}-wal"), content_file.content_path(path)):
         with suppress(OSError):
             status = each.stat()
-            found.append((status.st_size, status.st_mtime_ns, status.st_ino))
+            found.append((status.st_size, status.st_mtime_ns, status.st_ino, status.st_mode))
     return found
 
 
