@@ -187,6 +187,15 @@ def test_a_pull_request_has_the_tasks_on_its_branch(work):
     assert work.why(f"{PULL}0") == []
 
 
+def test_a_pull_request_in_another_repository_has_no_claim_on_this_ones_branch(work):
+    upstream = "https://github.com/python/cpython/pull/9"
+    for prompt in ("Round totals.", "Fix it upstream."):
+        work.session.prompt(prompt, gitBranch="rounding")
+        work.session.say("Done.")
+    ran(work.session, "cd ../cpython && gh pr create --fill", upstream)
+    assert work.why(upstream) == [("Fix it upstream.", "link")]
+
+
 @pytest.mark.parametrize("name", ["--output=written", "-L1,1:1", "--help", "HEAD --output=written"])
 def test_git_is_only_read_and_takes_no_name_as_an_option(name, work):
     work.task("Look.")

@@ -2,6 +2,10 @@
 pull_request_branches (url, repository, branch) as (
   select url, repository, branch from pull_requests join tasks using (session, task)
   where step is not null and branch not in ('main', 'master', 'develop', 'trunk', 'HEAD')
+    -- One that was opened in another repository has another branch. A fork keeps the last name.
+    and instr(lower(url), lower(substr(
+      repository, length(rtrim(repository, replace(repository, '/', '')))
+    )) || '/')
 ),
 pull_request_tasks (url, session, task, at, step, is_linked) as (
   select url, session, task, at, step, max(is_linked) from (
