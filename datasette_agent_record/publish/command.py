@@ -1,7 +1,6 @@
 """The `datasette publish static` command."""
 
 import shlex
-import sqlite3
 from pathlib import Path
 
 import click
@@ -10,19 +9,10 @@ from datasette.utils import tilde_encode
 from agent_record.errors import UserError
 from agent_record.share.options import Sharing, content_option, sharing_options
 from agent_record.store.files import RECORD_VARIABLE, default_record
-from agent_record.text.terminal import printable, show_error
+from agent_record.text.terminal import printable, showing_errors
 
 
-class _ShowingErrors(click.Command):
-    def invoke(self, ctx: click.Context) -> None:
-        try:
-            super().invoke(ctx)
-        except (UserError, sqlite3.Error, OSError) as error:
-            show_error(error)
-            ctx.exit(1)
-
-
-@click.command("static", cls=_ShowingErrors)
+@click.command("static")
 @click.argument(
     "record",
     type=click.Path(path_type=Path, readable=False),
@@ -37,6 +27,7 @@ class _ShowingErrors(click.Command):
     type=click.Path(path_type=Path, file_okay=False),
     help="The site's folder. An earlier site in it is replaced, and other files are left alone.",
 )
+@showing_errors()
 @sharing_options
 @content_option
 def command(record: Path, output: Path, sharing: Sharing) -> None:

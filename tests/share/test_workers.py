@@ -1,10 +1,14 @@
 """A large record is shared with the help of other processes, which must change nothing."""
 
+import os
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 
+from agent_record.errors import UserError
+from agent_record.sync.pool import in_a_worker
 from tests.share.support import snapshot
 from tests.support import tables
 
@@ -56,3 +60,8 @@ def test_a_refusal_in_a_worker_is_shown_and_nothing_is_written(small, tmp_path):
     assert done.returncode == 1
     assert done.stderr.startswith("Error [nothing_chosen]")
     assert not output.exists()
+
+
+def test_a_worker_that_dies_is_not_taken_to_have_finished():
+    with pytest.raises(UserError, match="died"):
+        list(in_a_worker(partial(map, os._exit, [1])))

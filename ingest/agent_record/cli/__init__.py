@@ -1,13 +1,12 @@
 """The `agent-record` command. Each subcommand is the `command` of one module, loaded on demand."""
 
-import sqlite3
 from importlib import import_module
 from typing import Any
 
 import click
 
 from agent_record import __version__
-from agent_record.errors import UserError
+from agent_record.text.terminal import showing_errors
 
 COMMANDS = (
     "serve",
@@ -40,15 +39,8 @@ class Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
-        try:
+        with showing_errors():
             return super().invoke(ctx)
-        except BrokenPipeError:
-            raise
-        except (UserError, sqlite3.Error, OSError) as error:
-            from agent_record.text.terminal import show_error
-
-            show_error(error)
-            ctx.exit(1)
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

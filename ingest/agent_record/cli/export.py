@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from agent_record.cli.options import db_option
+from agent_record.cli.options import db_option, output_option
 from agent_record.errors import UserError
 from agent_record.share.options import Sharing, content_option, sharing_options, text_option
 from agent_record.text.figures import counted
@@ -22,14 +22,7 @@ def command() -> None:
 @command.command("html")
 @click.argument("prefix")
 @click.option("--task", metavar="PREFIX", help="Only this task. Default: the whole session.")
-@click.option(
-    "-o",
-    "--output",
-    metavar="FILE",
-    required=True,
-    type=click.Path(path_type=Path, readable=False),
-    help="The page. Only an earlier export is replaced.",
-)
+@output_option("The page. Only an earlier export is replaced.")
 @text_option
 @content_option
 @db_option

@@ -1,10 +1,12 @@
 import os
+import shlex
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import click
+from click.core import ParameterSource
 
 from agent_record.cli.ingest_report import as_json, as_text
 from agent_record.cli.options import db_option
@@ -66,8 +68,18 @@ def ingest_and_report(
 ) -> Report:
     with noting_ingest(db), _progress_bar() as progress:
         report = ingest(db, paths, progress, tell, keep_content)
-    click.echo(printable(as_json(report, db) if output == "json" else as_text(report, db)))
+    shown = as_json(report, db) if output == "json" else as_text(report, db, _next(report, db))
+    click.echo(printable(shown))
     return report
+
+
+def _next(report: Report, db: Path) -> list[str]:
+    if not report.latest_session:
+        return []
+    source = click.get_current_context().get_parameter_source("db")
+    named = f" --db {shlex.quote(str(db))}" if source is ParameterSource.COMMANDLINE else ""
+    session = shlex.quote(report.latest_session)
+    return [f"Next: agent-record serve{named}\n  or: agent-record show {session}{named}"]
 
 
 def _unattended(db: Path, detaches: bool) -> None:

@@ -1,9 +1,7 @@
 """An ingest's report, for people and for programs."""
 
-import shlex
+from collections.abc import Sequence
 from pathlib import Path
-
-import click
 
 from agent_record.sync.report import Report
 from agent_record.text.figures import counted
@@ -11,15 +9,11 @@ from agent_record.text.figures import counted
 LISTED_PROBLEMS = 20
 
 
-def as_text(report: Report, db: Path) -> str:
+def as_text(report: Report, db: Path, next_steps: Sequence[str] = ()) -> str:
     lines = [_read(report), f"{db} holds {_holds(report)}."]
     if report.is_partial:
         lines = ["Read the newest sessions. The rest are read while you look at those."]
-    if report.latest_session and not _is_serving():
-        named = f" --db {shlex.quote(str(db))}" if _was_named() else ""
-        lines += ["", f"Next: agent-record serve{named}"]
-        lines.append(f"  or: agent-record show {shlex.quote(report.latest_session)}{named}")
-    for note in report.notes:
+    for note in (*next_steps, *report.notes):
         lines += ["", note]
     if report.problems:
         lines += ["", "Not read, or not whole:"]
@@ -96,13 +90,3 @@ def _holds(report: Report) -> str:
         f"{counted(report.sessions, 'session')}, {counted(report.subagents, 'subagent')},"
         f" {counted(report.tasks, 'task')} and {counted(report.steps, 'step')}"
     )
-
-
-def _is_serving() -> bool:
-    """The process in which `serve` reads transcripts has no command."""
-    return click.get_current_context(silent=True) is None
-
-
-def _was_named() -> bool:
-    source = click.get_current_context().get_parameter_source("db")
-    return source is click.core.ParameterSource.COMMANDLINE

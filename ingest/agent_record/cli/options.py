@@ -27,6 +27,11 @@ db_option = click.option(
 )
 
 
+def output_option(help_text: str) -> Callable[[CommandT], CommandT]:
+    path = click.Path(path_type=Path, readable=False)
+    return click.option("-o", "--output", metavar="FILE", required=True, type=path, help=help_text)
+
+
 def format_option(default: str, *others: str) -> Callable[[CommandT], CommandT]:
     choices = click.Choice([default, *others])
     return click.option(

@@ -4,21 +4,14 @@ from pathlib import Path
 import click
 
 from agent_record.api.prefixes import bindable
-from agent_record.cli.options import db_option
+from agent_record.cli.options import db_option, output_option
 from agent_record.share.options import Sharing, content_option, sharing_options
 from agent_record.text.figures import counted
 from agent_record.text.terminal import printable
 
 
 @click.command("snapshot")
-@click.option(
-    "-o",
-    "--output",
-    metavar="FILE",
-    required=True,
-    type=click.Path(path_type=Path, readable=False),
-    help="The snapshot. Its metadata file is written beside it.",
-)
+@output_option("The snapshot. Its metadata file is written beside it.")
 @sharing_options
 @content_option
 @click.option("--host", metavar="LABEL", help="What to call this machine. Default: nothing.")

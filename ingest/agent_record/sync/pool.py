@@ -7,9 +7,12 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
+from contextlib import contextmanager
 from multiprocessing import get_context, parent_process
 from typing import Any, TypeVar
+
+from agent_record.errors import UserError
 
 BATCH_SECONDS = 0.05
 BATCHES_AHEAD = 16
@@ -22,17 +25,26 @@ def worker_pool(workers: int) -> ProcessPoolExecutor:
     return ProcessPoolExecutor(workers, get_context(start_method()), _become_worker)
 
 
+@contextmanager
+def ending(pool: Executor) -> Iterator[Executor]:
+    """Work that has not begun is dropped at the end."""
+    try:
+        yield pool
+    except BrokenExecutor:
+        cause = "A worker process died, perhaps for want of memory."
+        raise UserError("system_error", cause, "Run it again, or choose less.") from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
 def in_a_worker(produce: Callable[[], Iterator[T]]) -> Generator[T, None, None]:
     """Gives what `produce` yields or raises, and has it go on while the caller uses each item."""
-    pool = worker_pool(1)
-    try:
+    with ending(worker_pool(1)) as pool:
         pool.submit(_begin, produce).result()
         flight = deque(pool.submit(_next_batch) for _ in range(BATCHES_AHEAD))
         while batch := flight.popleft().result():
             flight.append(pool.submit(_next_batch))
             yield from batch
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 def _begin(produce: Callable[[], Iterator[Any]]) -> None:

@@ -17,7 +17,7 @@ from typing import TypeVar
 import msgspec
 
 from agent_record.store.files import open_unchanged, path_of
-from agent_record.sync.pool import worker_pool
+from agent_record.sync.pool import ending, worker_pool
 
 PACK_BYTES = 128 * 1024
 STEPS_FOR_A_WORKER = 2000  # fewer are packed sooner than a worker starts
@@ -80,11 +80,8 @@ def packers(db: sqlite3.Connection, packs: Packs) -> Iterator[Packers]:
     """`db` has committed all that they are to read."""
     (steps,) = db.execute("select count(*) from steps").fetchone()
     workers = min(os.cpu_count() or 1, MAX_WORKERS, steps // STEPS_FOR_A_WORKER)
-    executor = worker_pool(workers) if workers > 1 else ThreadPoolExecutor(1)
-    try:
+    with ending(worker_pool(workers) if workers > 1 else ThreadPoolExecutor(1)) as executor:
         yield Packers(executor, path_of(db), packs)
-    finally:
-        executor.shutdown(cancel_futures=True)
 
 
 def _run(path: Path, job: Callable[..., T], *arguments: object) -> tuple[T, dict[str, bytes]]:
