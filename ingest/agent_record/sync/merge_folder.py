@@ -67,7 +67,7 @@ def _files_in(path: Path) -> Iterator[Path]:
 
 
 def _stamp(path: Path) -> Stamp:
-    found = []
+    found: Stamp = []
     for each in (path, Path(f"{path}-wal"), content_file.content_path(path)):
         with suppress(OSError):
             status = each.stat()
