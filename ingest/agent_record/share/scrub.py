@@ -14,12 +14,12 @@ from agent_record.store.forgotten import Forgotten
 from agent_record.store.identities import Identities
 from agent_record.text import masking
 from agent_record.text.capping import CUT
+from agent_record.text.cues import Cues
 from agent_record.text.homes import SLASH, Homes
 from agent_record.text.lines import change_lines, outline
 
 _WORD = re.compile(r"\A\S{1,200}")
 _UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
-_IN_A_UUID = re.compile("-[0-9a-f]{4}-")
 _ID = re.compile(rf"{_UUID}|\b(?:[a-z]+_)?[0-9a-z]{{16,}}", re.IGNORECASE)
 _SHAPES = str.maketrans(dict.fromkeys(ascii_lowercase + digits, "x"))
 _ID_SHAPES = ("x" * 16, "xxxxxxxx-xxxx-xxxx-")
@@ -40,6 +40,7 @@ class Scrubber:
             agent.partition("@")[0].lower() for agent, root in agents if root not in chosen
         }
         self._stores, self._transcript = _transcript_paths()
+        self._store_cues = Cues([r"\S+".join(map(re.escape, each)) for each in self._stores])
         self._terms = _terms(db, homes)
         self._names: dict[tuple[Role, str], Name] = {}
         self._seen: set[str] = set()
@@ -57,9 +58,8 @@ class Scrubber:
         seen = outline(text)
         if self._forgotten:
             self._find_forgotten_names(text.lower())
-        if ".json" in seen or _IN_A_UUID.search(seen):  # as in every transcript's path
-            stores = [last for above, last in self._stores if above in seen]
-            text = change_lines(text, seen, stores, partial(self._transcript.sub, "[transcript]"))
+        stores = {self._stores[cue][1] for cue, _ in self._store_cues.ends_in(seen)}
+        text = change_lines(text, seen, stores, partial(self._transcript.sub, "[transcript]"))
         if self._left_behind or self._forgotten:
             shapes = outline(text).translate(_SHAPES)
             text = change_lines(text, shapes, _ID_SHAPES, partial(_ID.sub, self._hide_session))
@@ -96,7 +96,7 @@ class Scrubber:
                         self._add_name(name, role)
 
 
-def _transcript_paths() -> tuple[set[tuple[str, str]], re.Pattern[str]]:
+def _transcript_paths() -> tuple[list[tuple[str, str]], re.Pattern[str]]:
     """Each client's folder of transcripts by the end of its path, which holds when it is moved."""
     ends = {
         tuple(f"{each.folder.lstrip('.')}/{place}".split("/")[-2:])
@@ -108,7 +108,7 @@ def _transcript_paths() -> tuple[set[tuple[str, str]], re.Pattern[str]]:
     pattern = (
         rf"(?<!{_PATH})(?>{_PATH}*?(?:{stores})){_PATH}*?(?:\.jsonl?|{_UUID}){_PATH}*(?<![.:])"
     )
-    return {(above.lower(), last.lower()) for above, last in ends}, re.compile(pattern)
+    return sorted((above.lower(), last.lower()) for above, last in ends), re.compile(pattern)
 
 
 def _terms(db: sqlite3.Connection, homes: Homes) -> set[str]:

@@ -5,7 +5,6 @@ import sqlite3
 from msgspec import Struct
 
 from agent_record.api.pages.waterfall import follow_ups
-from agent_record.api.rows import fetch
 from agent_record.text.markdown import Node, tree
 
 
@@ -32,9 +31,9 @@ class Detail(Struct, omit_defaults=True):
     error: str | None = None
     brief: str | None = None
     report: str | None = None
-    text: str | None = None
     added_tokens: int | None = None
     carried_for: int | None = None
+    text: str | None = None
     brief_tree: list[Node] | None = None
     report_tree: list[Node] | None = None
 
@@ -43,6 +42,7 @@ class Detail(Struct, omit_defaults=True):
         self.report_tree = tree(self.report) if self.report else None
 
 
+# The id, and then Detail's fields in their order.
 _DETAILS = """
 select steps.id, steps.call, code, target, git, git_nested, how, repo, verdict, model,
   input_tokens, cache_read_tokens, cache_write_tokens, output_tokens, output_is_floor,
@@ -57,7 +57,7 @@ def step_details(
     """By row id: all of the task's, or `only` one."""
     parameters = {"session": session, "task": task, "start": "now", "id": only or ""}
     sql = f"{_DETAILS} and steps.id = :id" if only else _DETAILS
-    details = dict(fetch(db, lambda id, **row: (id, Detail(**row)), sql, parameters))
+    details = {id_: Detail(*row) for id_, *row in db.execute(sql, parameters)}
     for id_, (_, text, _) in follow_ups(db, parameters).items():
         if only in (None, id_):
             details[id_] = Detail(text=text)
