@@ -12,10 +12,10 @@ from pluggy import HookimplMarker
 from agent_record.api.metadata import canned_queries_metadata, tables_metadata
 from datasette_agent_record import access, compat
 from datasette_agent_record.compat import base_url, cells, logins, middleware, pages
-from datasette_agent_record.compat.routes import assets_route, query_routes
+from datasette_agent_record.compat.routes import query_routes
 from datasette_agent_record.publish.command import command as publish_static
 from datasette_agent_record.records import record_named, records, upgrade_records
-from datasette_agent_record.routes import Route, page_routes
+from datasette_agent_record.routes import Route, assets_route, page_routes
 from datasette_agent_record.versions import IS_1, Actor, Datasette, Metadata
 
 # The same marker as datasette.hookimpl, with its types.

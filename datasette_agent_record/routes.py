@@ -1,10 +1,11 @@
-"""The URLs of our own that we answer for a record: its pages and their data."""
+"""The URLs of our own that we answer for a record: its pages, their data and their assets."""
 
 import gzip
 import re
 import sqlite3
 from collections.abc import Awaitable, Callable, Iterator
-from functools import partial
+from functools import cache, partial
+from hashlib import sha256
 
 import msgspec
 from datasette.utils import add_cors_headers, tilde_encode
@@ -13,10 +14,10 @@ from datasette.utils.asgi import Forbidden, Request, Response
 from agent_record.api import Given, resolve
 from agent_record.api.pages import DATA, PAGES, Build, Data, Page
 from agent_record.api.pages.reports import REPORTS, page_of, report, report_links
-from agent_record.api.pages.shell import ASSETS, POLICY, live_shell
+from agent_record.api.pages.shell import POLICY, STATIC, live_shell
 from agent_record.api.prefixes import PrefixError
 from agent_record.errors import UserError
-from agent_record.store.files import path_of
+from agent_record.store.files import path_of, setting
 from datasette_agent_record.access import CONTENT_IS_CLOSED, may_view, may_view_content
 from datasette_agent_record.records import Record, is_ours, read
 from datasette_agent_record.versions import Datasette, logout_url
@@ -32,6 +33,11 @@ _HEADERS = {
     "Referrer-Policy": "no-referrer",
     "Vary": "Accept-Encoding",
     "X-Content-Type-Options": "nosniff",
+}
+_ASSET_TYPES = {
+    ".js": "text/javascript; charset=utf-8",
+    ".css": "text/css; charset=utf-8",
+    ".svg": "image/svg+xml",
 }
 _WORTH_COMPRESSING = 1024
 _ACCEPTS_GZIP = re.compile(r"\bgzip\b(?!\s*;\s*q=0(\.0*)?\s*(,|$))")
@@ -54,6 +60,33 @@ def page_routes(datasette: Datasette, record: Record) -> Iterator[Route]:
         yield route(record, f"{path}.json", needs, partial(_data, partial(report, name)))
     listing = partial(_data, lambda _db, _given: report_links(reports))
     yield route(record, f"{OURS}/reports.json", Page((), None), listing)
+
+
+def assets_route() -> Route:
+    """Datasette would take several threaded calls to read each, and a page asks for fifty."""
+
+    async def view(request: Request) -> Response:
+        response = respond(request, *_assets()[request.url_vars["name"]])
+        response.headers["Cache-Control"] = "max-age=31536000, immutable"
+        return response
+
+    return f"^{_assets_path()}/(?P<name>{'|'.join(map(re.escape, _assets()))})$", view
+
+
+@cache
+def _assets() -> dict[str, tuple[bytes, str]]:
+    return {
+        path.relative_to(STATIC).as_posix(): (path.read_bytes(), _ASSET_TYPES[path.suffix])
+        for path in sorted(STATIC.rglob("*"))
+        if path.suffix in _ASSET_TYPES
+    }
+
+
+@cache
+def _assets_path() -> str:
+    """It changes with any of them, so a browser may keep them for good."""
+    digest = sha256(msgspec.json.encode(_assets())).hexdigest()
+    return f"/-/static-plugins/datasette_agent_record/{digest[:12]}"
 
 
 def is_report(datasette: Datasette, record: Record, name: str) -> bool:
@@ -104,9 +137,11 @@ def _page(
             status = _PAGE_STATUS.get(error.code, 400)
     html = live_shell(
         name,
+        arguments(request),
         database=record.name,
         base=datasette.urls.database(record.name),
-        assets=datasette.urls.path(ASSETS),
+        assets=datasette.urls.path(_assets_path()),
+        revision=setting(db, "revision") or 0,
         logout=logout_url(datasette, request),
     )
     return respond(request, html, "text/html; charset=utf-8", status)
@@ -132,7 +167,7 @@ def respond(
     data = body.encode() if isinstance(body, str) else body
     accepted = request.headers.get("accept-encoding", "")
     if len(data) > _WORTH_COMPRESSING and _ACCEPTS_GZIP.search(accepted):
-        data = gzip.compress(data, compresslevel=3)
+        data = gzip.compress(data, compresslevel=1)
         headers["Content-Encoding"] = "gzip"
     headers["Content-Length"] = str(len(data))
     return Response(data, status=status, headers=headers, content_type=content_type)

@@ -1,20 +1,17 @@
-"""Routes of Datasette's that we answer in its place.
+"""A query's JSON and CSV, which we answer in Datasette's place.
 
-It cuts a query's JSON and CSV at `max_returned_rows` and checks no parameter. It also takes several
-threaded calls to read each of the 35 scripts and styles that a page asks for.
+It would cut them at `max_returned_rows`, and check no parameter.
 """
 
-import re
 import sqlite3
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import partial
 
 from datasette.utils.asgi import Request, Response
 from msgspec.json import encode
 
 from agent_record.api import ask
 from agent_record.api.pages import PAGES, Page
-from agent_record.api.pages.shell import ASSETS, STATIC
 from agent_record.api.times import bad_parameter
 from agent_record.text.spreadsheet import to_csv
 from datasette_agent_record.records import Record, is_ours
@@ -22,7 +19,6 @@ from datasette_agent_record.routes import Route, arguments, respond, route
 from datasette_agent_record.versions import IS_1, Datasette
 
 TEXT = "text/plain; charset=utf-8"
-_TYPES = {".js": "text/javascript; charset=utf-8", ".css": "text/css; charset=utf-8"}
 
 
 def query_routes(datasette: Datasette, record: Record) -> Iterator[Route]:
@@ -60,19 +56,3 @@ def _csv(name: str, request: Request, db: sqlite3.Connection) -> Response:
     response = respond(request, text, "text/csv; charset=utf-8")
     response.headers["Content-Disposition"] = f'attachment; filename="{name}.csv"'
     return response
-
-
-def assets_route() -> Route:
-    """Matches only files that exist. Datasette answers for the rest."""
-    files = (path for path in STATIC.rglob("*") if path.suffix in _TYPES)
-    names = "|".join(re.escape(path.relative_to(STATIC).as_posix()) for path in files)
-    return f"^{ASSETS}/(?P<name>{names})$", _asset
-
-
-async def _asset(request: Request) -> Response:
-    return respond(request, *_read(request.url_vars["name"]))
-
-
-@cache
-def _read(name: str) -> tuple[bytes, str]:
-    return (STATIC / name).read_bytes(), _TYPES[(STATIC / name).suffix]

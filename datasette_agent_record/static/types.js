@@ -129,7 +129,7 @@
  *
  * @typedef {object} Source Where a page's data comes from: the live server, or the site's files.
  * @property {(query: URLSearchParams) => Promise<Overview>} overview
- * @property {(query: URLSearchParams) => Promise<ContentHits>} [grep] A site has none.
+ * @property {(query: URLSearchParams) => Promise<ContentHits>} grep
  * @property {() => Promise<ReportLink[]>} reports
  * @property {(name: string, query: URLSearchParams) => Promise<Report>} report
  * @property {(report: Report, query: URLSearchParams) => HTMLElement[]} reportLinks

@@ -155,5 +155,6 @@ def test_every_recorded_task_shows_each_of_its_steps_once(tmp_path):
 
 
 def test_the_shell_escapes_what_it_is_given():
-    html = live_shell("trace", database='"><b>', base='/"><b>', assets='/"><b>', logout=None)
+    names = dict.fromkeys(("database", "base", "assets"), '/"><b>')
+    html = live_shell("trace", {"session": '"><b>'}, **names, revision=1, logout=None)
     assert "<b>" not in html

@@ -8,6 +8,7 @@ from tests.browser.story import SESSION, TEST_OUTPUT
 def test_the_search_box_takes_a_commit_s_hash(site):
     [(printed, task)] = site.sql("select hash, task from commits where hash is not null limit 1")
     page = site.open("overview", q=printed.upper().ljust(40, "0"))
+    expect(page.locator("main")).not_to_contain_text("0 tasks")
     site.follow(page.locator("[data-section=code] tbody a"))
     assert f"task={task}" in page.url
 

@@ -2,7 +2,7 @@
 
 import { rowLink } from "../lists/grid.js";
 import { copyButton } from "../shared/copy.js";
-import { el } from "../shared/dom.js";
+import { el, withCode } from "../shared/dom.js";
 import { dollars, duration, plural } from "../shared/format.js";
 import { filtered } from "../shared/links.js";
 
@@ -22,7 +22,7 @@ export function changeList(changes) {
         "div.facts",
         null,
         el("a", evidence, `${plural(times, "time")} in ${plural(tasks, "task")}`),
-        el("a", { href: rowLink(change) }, "Open the largest"),
+        el("a", { href: rowLink(change) }, times > 1 ? "Open the largest" : "Open it"),
       ),
     );
   }
@@ -33,7 +33,7 @@ export function changeList(changes) {
       "li.card",
       { "data-kind": kind },
       el("div.spread", null, el("h3", null, title), its.length > SUBJECTS && all),
-      el("p", null, advice),
+      el("p", null, withCode(advice)),
       el("ul.entries", null, its.slice(0, SUBJECTS).map(line)),
     );
   }

@@ -2,7 +2,7 @@
 
 import { activeFilters, dateFilter, unapplied } from "../lists/filters.js";
 import { rowsOf } from "../lists/grid.js";
-import { el, redraw } from "../shared/dom.js";
+import { el, redraw, withCode } from "../shared/dom.js";
 import { folderName, plural, shortId, time } from "../shared/format.js";
 import { main, place, runPage, source } from "../shared/frame.js";
 import { changed, currentQuery, FILTERS, filtered, taskLink } from "../shared/links.js";
@@ -49,10 +49,13 @@ function taskChanges(edits, rank) {
         );
       const own = files.filter((file) => files.length === 1 || endAlike(file.path, edit.path));
       return why
-        ? [el("p.muted", null, why)]
+        ? [el("p.muted", null, withCode(why))]
         : own.flatMap((file) => [head(file), diffBlock(file)]);
     });
-    redraw(diffs, blocks.length ? blocks : el("p.muted", null, absent ?? "No diff was kept."));
+    redraw(
+      diffs,
+      blocks.length ? blocks : el("p.muted", null, withCode(absent ?? "No diff was kept.")),
+    );
   }
   const where = [repository && folderName(repository), branch].filter(Boolean).join(" · ");
   return el(

@@ -1,6 +1,6 @@
 // A query's rows as a table: the text first, as a link to what the row is about.
 
-import { el } from "../shared/dom.js";
+import { el, withCode } from "../shared/dom.js";
 import * as format from "../shared/format.js";
 import { changed, currentQuery, filtered, sessionLink, taskLink } from "../shared/links.js";
 import { zoneOf } from "../shared/zone.js";
@@ -127,7 +127,8 @@ export function grid(columns, rows, query) {
     const href = rowLink(row);
     const first = el(href ? "a.title" : "span.title", { href, title: text }, text);
     const prose = lead !== "prompt" && (row.prompt ?? row.advice ?? row.meaning);
-    const under = prose && el("span.muted.fine.under", { title: prose }, prose);
+    const under =
+      prose && el("span.muted.fine.under", { title: prose }, row.prompt ? prose : withCode(prose));
     const others = rest.map((column) => el("td", { class: style(column) }, cell(column, row)));
     return el(
       "tr",

@@ -3,13 +3,10 @@
 import { el } from "../shared/dom.js";
 import { answer, RequestError } from "../shared/errors.js";
 import { link, parametersOf } from "../shared/links.js";
-import { early } from "./first.js";
 
 /** @param {string} name @param {import("../shared/links.js").Parameters} [parameters] */
 async function get(name, parameters) {
-  const asked = early.get(name) ?? fetch(link(`-/agent-record/${name}.json`, parameters));
-  early.delete(name);
-  const response = await answer(asked);
+  const response = await answer(fetch(link(`-/agent-record/${name}.json`, parameters)));
   const data = await response.json();
   if (!response.ok) throw new RequestError(data);
   return data;

@@ -24,7 +24,7 @@ export function hitList(hits, search) {
             mark: search,
           }),
         },
-        marked(hit.excerpt, words),
+        el("span", null, marked(hit.excerpt, words)),
       ),
       el(
         "div.facts",

@@ -1,7 +1,7 @@
 // The home page: tasks across sessions, narrowed by dates, facets and search.
 
 import { activeFilters, dateFilter, facetColumn } from "../lists/filters.js";
-import { el, redraw } from "../shared/dom.js";
+import { el, redraw, withCode } from "../shared/dom.js";
 import { count } from "../shared/format.js";
 import { main, place, runPage, source } from "../shared/frame.js";
 import { changed, currentQuery, isLive, link } from "../shared/links.js";
@@ -13,10 +13,11 @@ import { dayCharts } from "./days.js";
 import { hitList } from "./hits.js";
 
 const query = currentQuery();
+const typed = query.get("q")?.trim();
 // The dates are a form that may be half filled in, so a change in the record leaves them alone.
 const [heading, body] = [el("div"), el("div.columns")];
 const head = el("div.page-head", null, heading, dateFilter(query));
-const inContent = contentSection(query);
+const inContent = typed && contentSection(query, typed);
 
 async function load() {
   const [overview, code] = await Promise.all([
@@ -28,10 +29,13 @@ async function load() {
 
 /** @param {Awaited<ReturnType<typeof load>> & {withheld?: string}} overview */
 function draw(overview) {
-  place("Overview");
-  const warning = savingWarning(overview.warning);
+  const title = typed ? "Search" : "Overview";
+  place(title);
+  const warning =
+    overview.warning && el("p.saving", { role: "status" }, withCode(overview.warning));
   if (!overview.recorded) return redraw(main, warning, emptyRecord());
-  redraw(heading, el("h1", null, "Overview"), totalsLine(overview.totals));
+  // A search's totals are of only one kind of match, so they stand with those.
+  redraw(heading, el("h1", null, title), !typed && totalsLine(overview.totals));
   const results = overview.totals.tasks ? taskSections(overview) : !overview.code && noMatch();
   redraw(
     body,
@@ -40,7 +44,7 @@ function draw(overview) {
       null,
       warning,
       sqlNotice(),
-      query.get("q") && overview.withheld && el("p.muted", { role: "note" }, overview.withheld),
+      typed && overview.withheld && el("p.muted", { role: "note" }, overview.withheld),
       activeFilters(query, { facets: overview.facets }),
       overview.code && codeSection(overview.code),
       results,
@@ -63,9 +67,10 @@ function taskSections({ days, hits, hit_count, costliest, recent, totals }) {
       { href: changed({ rows: shown.length * 4 }) },
       `Show more of ${count(all)}`,
     );
-  if (query.get("q")?.trim()) {
-    const title = `${count(hit_count)} ${hit_count === 1 ? "match" : "matches"}`;
-    return section("matches", title, hitList(hits, query.get("q")), more(hits, hit_count));
+  if (typed) {
+    const matches = `${count(hit_count)} ${hit_count === 1 ? "match" : "matches"}`;
+    const found = [totalsLine(totals), hitList(hits, typed), more(hits, hit_count)];
+    return section("matches", `${matches} in prompts, replies, commands and errors`, found);
   }
   const filters = { gate: query.get("gate"), ...PROBLEMS[query.get("problem")]?.filters };
   const ranked = totals.tasks > 1 && costliest.length;
@@ -78,14 +83,8 @@ function taskSections({ days, hits, hit_count, costliest, recent, totals }) {
 
 function noMatch() {
   const clear = el("a", { href: link("overview") }, "Show every task");
-  const where = inContent ? " in a prompt, reply, command or error" : "";
-  return el("p.empty", null, `No task matches${where}. `, clear);
-}
-
-/** @param {string} [text] With a command between backticks. */
-function savingWarning(text) {
-  const parts = text?.split("`").map((part, at) => (at % 2 ? el("code", null, part) : part));
-  return parts && el("p.saving", { role: "status" }, parts);
+  const text = typed ? "No prompt, reply, command or error matches. " : "No task matches. ";
+  return el("p.empty", null, text, clear);
 }
 
 function sqlNotice() {
@@ -94,15 +93,10 @@ function sqlNotice() {
 }
 
 function emptyRecord() {
-  const code = (text) => el("code", null, text);
-  const advice = [
-    [
-      "Run ",
-      code("agent-record ingest"),
-      " to read your agents’ transcripts, and they appear here. ",
-    ],
-    ["To look around first, run ", code("agent-record serve --demo"), "."],
-  ];
+  const advice = withCode(
+    "Run `agent-record ingest` to read your agents’ transcripts, and they appear here. " +
+      "To look around first, run `agent-record serve --demo`.",
+  );
   return el(
     "section.notice",
     null,

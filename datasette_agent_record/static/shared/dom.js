@@ -27,6 +27,10 @@ function present(child) {
   return child ? [child instanceof Node ? child : String(child)] : [];
 }
 
+/** One of our own sentences, with its `commands` set as code. @param {string | null} sentence */
+export const withCode = (sentence) =>
+  sentence?.split("`").map((part, index) => (index % 2 ? el("code", null, part) : part));
+
 /**
  * Set CSS properties through the CSSOM, which a strict Content-Security-Policy allows.
  * @template {HTMLElement | SVGElement} Styled

@@ -19,7 +19,7 @@ export class RequestError extends Error {
 
 /**
  * Only an answer that is ok, or an error in JSON, comes back.
- * @param {Promise<Response | null>} asked
+ * @param {Promise<Response>} asked
  */
 export async function answer(asked) {
   const response = await asked.catch(() => null);

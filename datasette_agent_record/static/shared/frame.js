@@ -74,9 +74,8 @@ export async function runPage(load, draw) {
   async function refresh() {
     try {
       const data = await load();
-      const text = JSON.stringify(data);
-      if (text !== drawn) await draw(data);
-      drawn = text;
+      if (!drawn || JSON.stringify(data) !== JSON.stringify(drawn)) await draw(data);
+      drawn = data;
       return true;
     } catch (error) {
       if (!(error instanceof RequestError)) throw error;
@@ -88,15 +87,15 @@ export async function runPage(load, draw) {
     }
   }
 
-  // The state is asked for first, so that no change can fall between it and the data.
-  const asked = readState();
-  await refresh();
-  let seen = (await asked)?.revision;
+  // The page itself gives the revision, so that no change can fall between it and the data.
+  let seen = Number(document.body.dataset.revision);
+  await Promise.all([readState(), refresh()]);
   document.body.dataset.ready = "";
   while (isLive) {
     await new Promise((resume) => setTimeout(resume, POLL_MS));
     const state = document.hidden ? null : await readState();
-    if (state && state.revision !== seen && (await refresh())) seen = state.revision;
+    const revision = state ? (state.revision ?? 0) : seen;
+    if (revision !== seen && (await refresh())) seen = revision;
   }
 }
 

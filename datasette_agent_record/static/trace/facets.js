@@ -25,12 +25,13 @@ export function traceFacets(rows, agents, query) {
       return [agent.subagent, `${agentName(agent)}: ${which}`];
     }),
   );
+  const steps = rows.filter(isStep);
   return FILTERS.map((name) => {
     const active = query.get(name);
     // A block that a gate owns up to is listed under the gate, and not also under its hook.
     const isListed = (row) =>
       row[name] && (name !== "gate" || row.gate === active || !row.children.some(blockedCall));
-    const listed = filtered(rows, query, name).filter((row) => isStep(row) && isListed(row));
+    const listed = filtered(steps, query, name).filter(isListed);
     const values = [...Map.groupBy(listed, (row) => row[name])]
       .map(([value, its]) => ({
         value,

@@ -1,11 +1,10 @@
 // What is worth changing: one line for each kind of finding, the dearest first.
 
-import { disclosure, el } from "../shared/dom.js";
+import { disclosure, el, withCode } from "../shared/dom.js";
 import * as format from "../shared/format.js";
 import { roughly } from "./axis.js";
 import { rowLabel } from "./line.js";
 import { rowAt, rowName } from "./model.js";
-import { withCode } from "./text.js";
 
 const IN_SIGHT = 2;
 const phone = matchMedia("(width < 720px)");

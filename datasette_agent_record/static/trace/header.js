@@ -1,6 +1,6 @@
 // The task at a glance: what was asked and answered, its time and cost, and what to change.
 
-import { clamped, definitions, disclosure, el, styled } from "../shared/dom.js";
+import { clamped, definitions, disclosure, el, styled, withCode } from "../shared/dom.js";
 import * as format from "../shared/format.js";
 import { source } from "../shared/frame.js";
 import { gapNotes } from "../shared/gaps.js";
@@ -13,10 +13,10 @@ import { findingList } from "./findings.js";
 import { agentName } from "./model.js";
 import { asDrawn, from, patch } from "./patch.js";
 import { timeOf } from "./rows.js";
-import { withCode } from "./text.js";
 
 const NAMED_CAUSES = 4;
 const NAMED_RESULTS = 3;
+const MOST_COMMITS = 40;
 
 /**
  * @typedef {import("../types.js").Trace} Trace
@@ -54,23 +54,22 @@ const reply = (tree) => clamped("reply", markdown(tree));
 
 /** Each commit leads to its call, and each pull request to its page. @param {Model} model @param {import("./page.js").TaskPage} page */
 function results({ trace, byId }, page) {
-  const commits = trace.commits
-    .filter(([step]) => byId.has(step))
-    .map(([step, hash]) => {
-      const row = byId.get(step);
-      const text = hash ? el("code", null, hash.slice(0, 7)) : timeOf(trace, row, "clock");
-      return page.link(row, text, "timeline");
-    });
+  const made = trace.commits.filter(([step]) => byId.has(step));
+  const commits = made.slice(-MOST_COMMITS).map(([step, hash]) => {
+    const row = byId.get(step);
+    const text = hash ? el("code", null, hash.slice(0, 7)) : timeOf(trace, row, "clock");
+    return page.link(row, text, "timeline");
+  });
   const requests = trace.pull_requests
     .filter((url) => /^https?:\/\//.test(url) && !trace.subagent)
     .map((href) => el("a", { href, title: href, rel: "noreferrer" }, `#${href.split("/").at(-1)}`));
-  function listed(noun, links) {
-    const spaced = links.map((it) => [" ", it]);
-    const title = format.plural(links.length, noun);
+  function listed(noun, links, all = links.length) {
+    const spaced = [all > links.length && "The latest:", links.map((it) => [" ", it])];
+    const title = format.plural(all, noun);
     if (links.length > NAMED_RESULTS) return disclosure(noun, title, el("p.results", null, spaced));
     return links.length && el("span.results", null, `${title}:`, spaced);
   }
-  return [listed("commit", commits), listed("pull request", requests)];
+  return [listed("commit", commits, made.length), listed("pull request", requests)];
 }
 
 /** @param {Trace} trace */

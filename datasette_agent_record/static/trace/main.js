@@ -11,8 +11,6 @@ import { listenForKeys } from "./keys.js";
 import { loadTask, makeModel } from "./model.js";
 import { TaskPage } from "./page.js";
 
-const LONG_TASK = 1000;
-
 const summary = el("div.summary");
 const page = new TaskPage();
 keepMarked(main);
@@ -54,16 +52,9 @@ onAddress(() => {
     loadTask(address()).then(draw, () => location.assign(here()));
 });
 
-/** A long task's steps do not wait for what was said, unless the address may lead to that. */
-function drawEarly(trace) {
-  const isPlain = !["select", "at", "view"].some((name) => address().has(name));
-  if (page.model || trace.rows.length < LONG_TASK || !isPlain) return null;
-  return draw({ trace, said: [], absent: null });
-}
-
 function load() {
   page.conversation.followLastTask();
-  return loadTask(address(), drawEarly);
+  return loadTask(address());
 }
 
 runPage(load, draw);

@@ -45,21 +45,14 @@ const RUN_ON = 0.05;
 const MOST_RUN_ON_MS = 60_000;
 const SHORTEST_RUN = 3;
 const FILE_NAME = /[\w.-]+\.[a-z]\w*(?= |$)/g;
+const WRONG = new Set(["failed", "refused", "invalid"]);
 const NOT_STEPS = new Set(["message", "say", "thinking", "reads"]);
 
-/**
- * A task is drawn even when its content cannot be fetched.
- * @param {URLSearchParams} query
- * @param {(trace: Trace) => unknown} [meanwhile] Called when only what was said is still to come.
- */
-export async function loadTask(query, meanwhile) {
-  const trace = await source.trace(query);
-  const { session, task } = trace.task;
-  const [story] = await Promise.all([
-    source
-      .said(new URLSearchParams({ session, task }))
-      .catch((error) => ({ said: [], absent: error.message })),
-    meanwhile?.(trace),
+/** A task is drawn even when its content cannot be fetched. @param {URLSearchParams} query */
+export async function loadTask(query) {
+  const [trace, story] = await Promise.all([
+    source.trace(query),
+    source.said(query).catch((error) => ({ said: [], absent: error.message })),
   ]);
   return { trace, said: story.said ?? [], absent: story.absent };
 }
@@ -80,7 +73,10 @@ export function makeModel({ trace, said, absent }) {
   }
   const rows = depthFirst(roots);
   let [start, end] = scope ? [scope.start, scope.start] : [0, trace.task.ms];
-  for (const row of rows) [start, end] = [Math.min(start, row.start), Math.max(end, endOf(row))];
+  for (const row of rows) {
+    start = Math.min(start, row.start);
+    end = Math.max(end, endOf(row));
+  }
   // A step with no end runs on past everything else, even when it was the last thing to start.
   if (rows.some((row) => row.ms === null)) end += Math.min((end - start) * RUN_ON, MOST_RUN_ON_MS);
   return {
@@ -88,7 +84,7 @@ export function makeModel({ trace, said, absent }) {
     absent,
     roots,
     rows,
-    byId: new Map(rows.map((row) => [row.id, row])),
+    byId: rows.reduce((byId, row) => byId.set(row.id, row), new Map()),
     agents,
     responses: agents.flatMap((row) => responses.get(row.agent) ?? []),
     start,
@@ -101,11 +97,23 @@ function stepRows({ rows, agents, findings, retries }) {
   const found = Map.groupBy(findings, (it) => it.step);
   const path = [];
   const byId = new Map();
-  for (const [id, depth, number, step, name, label, start, ms, outcome, ...rest] of rows) {
-    const [gate, marks, cost, approval] = rest;
-    const [agent, parent] = [agents[number], path[depth - 1]];
+  for (const row of rows) {
+    const [id, depth, number, step, name, label, start, ms, outcome, gate, marks, cost, approval] =
+      row;
+    const agent = agents[number];
+    const parent = path[depth - 1];
     path[depth] = {
-      ...{ id, step, name, label, start, ms, gate, marks, approval, agent, parent },
+      id,
+      step,
+      name,
+      label,
+      start,
+      ms,
+      gate,
+      marks,
+      approval,
+      agent,
+      parent,
       outcome: marks?.includes("invalid") ? "invalid" : outcome,
       cost: step === "agent" ? agent.cost : cost,
       subagent: agent?.subagent ?? null,
@@ -172,15 +180,22 @@ function addModelTime(agent, responses) {
 /** @param {Row} parent An agent. */
 function foldReads(parent) {
   const isRead = (row) => row.marks?.includes("read") && !row.children.length && !row.findings;
-  const runs = [[]];
-  for (const row of parent.children) {
-    if (isRead(row) || (row.step === "thinking" && runs.at(-1).length)) runs.at(-1).push(row);
-    else runs.push([row], []);
+  const [children, run] = [[], []];
+  function endRun() {
+    const reads = run.splice(0, run.findLastIndex(isRead) + 1);
+    children.push(...(reads.filter(isRead).length < SHORTEST_RUN ? reads : [runRow(reads)]));
+    children.push(...run.splice(0));
   }
-  parent.children = runs.flatMap((run) => {
-    const after = run.splice(run.findLastIndex(isRead) + 1);
-    return [...(run.filter(isRead).length < SHORTEST_RUN ? run : [runRow(run)]), ...after];
-  });
+  for (const row of parent.children) {
+    if (isRead(row) || (row.step === "thinking" && run.length)) {
+      run.push(row);
+      continue;
+    }
+    if (run.length) endRun();
+    children.push(row);
+  }
+  endRun();
+  parent.children = children;
 }
 
 /** @param {Row[]} children @returns {Row} */
@@ -216,7 +231,7 @@ export const isCritical = (row) => row.marks?.includes("critical");
 export const hidesFailure = (row) => row.findings?.some(({ kind }) => kind === "hidden_failure");
 
 /** @param {Row} row */
-export const wentWrong = (row) => ["failed", "refused", "invalid"].includes(row.outcome);
+export const wentWrong = (row) => WRONG.has(row.outcome);
 
 /** A gate's denial and the call that it stopped are one event. @param {Row} row */
 export const blockedCall = (row) =>

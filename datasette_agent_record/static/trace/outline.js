@@ -30,8 +30,10 @@ export function filtered(rows, query, except) {
 
 /** Without the denials whose calls are there too. @param {Row[]} rows */
 export function eachOnce(rows) {
-  const all = new Set(rows);
-  return rows.filter((row) => !all.has(blockedCall(row)));
+  const stopped = new Set(rows.filter(blockedCall).map(blockedCall));
+  if (!stopped.size) return rows;
+  const present = new Set(rows.filter((row) => stopped.has(row)));
+  return rows.filter((row) => !present.has(blockedCall(row)));
 }
 
 /** @param {URLSearchParams} query */
@@ -62,18 +64,19 @@ export function toggling(query, rows) {
  * @returns {Line[]}
  */
 export function toLines(rows, matches, query) {
-  const wanted = matches.filter((row) => row.step !== "thinking" || query.get("q"));
+  const isWanted = (row) => row.step !== "thinking" || query.get("q");
+  const wanted = matches.filter(isWanted);
   const figure = Object.hasOwn(SORTS, query.get("sort")) && SORTS[query.get("sort")];
   if (figure) return ranked(wanted, figure);
-  const kept = isNarrowed(query) ? withContext(wanted, query) : new Set(wanted);
+  const kept = isNarrowed(query) && withContext(wanted, query);
   const isOpen = openness(query);
   const lines = [];
   /** For each row, the line that its children stand under, or null when they are hidden. */
   const holders = new Map();
   for (const row of rows) {
     const above = holders.get(row.parent);
-    if (!kept.has(row) || above === null) {
-      holders.set(row, above);
+    if (!(kept ? kept.has(row) : isWanted(row)) || above === null) {
+      if (row.children.length) holders.set(row, above);
       continue;
     }
     if (above) above.hasChildren = true;
@@ -81,7 +84,7 @@ export function toLines(rows, matches, query) {
     const line = { row, depth, hasChildren: false, isOpen: isOpen(row) };
     const isShown = !above || above.isOpen;
     if (isShown) lines.push(line);
-    holders.set(row, isShown ? line : null);
+    if (row.children.length) holders.set(row, isShown ? line : null);
   }
   return lines;
 }

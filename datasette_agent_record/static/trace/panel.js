@@ -1,7 +1,7 @@
 // The selected row: what happened in it, what it cost, and its fields.
 
 import { copyButton } from "../shared/copy.js";
-import { definitions, el } from "../shared/dom.js";
+import { definitions, el, withCode } from "../shared/dom.js";
 import * as format from "../shared/format.js";
 import { link } from "../shared/links.js";
 import { go, here } from "./address.js";
@@ -22,7 +22,6 @@ import {
 import { asDrawn, patch } from "./patch.js";
 import { rowSummary, timeOf } from "./rows.js";
 import { loadStep, stepParts } from "./step.js";
-import { withCode } from "./text.js";
 
 const MOST_ERRORS = 5;
 const MOST_READS = 50;

@@ -1,13 +1,13 @@
 // What happened in a step: its input, diff and output. The panel and the conversation both draw it.
 
-import { el } from "../shared/dom.js";
+import { el, withCode } from "../shared/dom.js";
 import { count } from "../shared/format.js";
 import { source } from "../shared/frame.js";
 import { markdown } from "../shared/markdown.js";
 import { diffBlock, fileNote, lineCounts } from "./diff.js";
 import { isStep, wentWrong } from "./model.js";
 import { from } from "./patch.js";
-import { textBlock, titled, valueTree, withCode } from "./text.js";
+import { textBlock, titled, valueTree } from "./text.js";
 
 /**
  * @typedef {import("./model.js").Row} Row

@@ -39,10 +39,6 @@ export function folded(pieces, { head, tail, text, draw }) {
   return drawn;
 }
 
-/** One of our own sentences, with its `commands` set as code. @param {string | null} sentence */
-export const withCode = (sentence) =>
-  sentence?.split("`").map((part, index) => (index % 2 ? el("code", null, part) : part));
-
 /** @param {string} text @param {string} [style] */
 export function textBlock(text, style = "plain") {
   // One line of minified JSON folds as many.

@@ -115,7 +115,7 @@ export class Timeline {
 
   /** @param {Row} row */
   revealed(row) {
-    this.waterfall.catchUp();
+    this.waterfall.draw(); // without waiting for the scroll's event
     this.ruler.reach(row);
   }
 

@@ -71,7 +71,10 @@ export class Transcript {
       row.step === "agent" && !row.subagent ? row.children : row,
     );
     const lacksReply = !subagent && !rows.some((row) => row.step === "say" && !row.subagent);
+    // A command such as /clear may come before the prompt.
+    const before = own.filter((row) => row.step === "message" && row.start < 0);
     patch(this.element, [
+      ...this.#parts(before),
       !subagent &&
         from(opening, {
           id: roots.find((row) => !own.includes(row))?.id,
@@ -81,7 +84,7 @@ export class Transcript {
         }),
       asDrawn(problem),
       absent && from(note, absent),
-      ...this.#parts(own),
+      ...this.#parts(own.filter((row) => !before.includes(row))),
       lacksReply && detail.reply && from(markdown, detail.reply),
     ]);
     for (const fold of this.element.querySelectorAll(":scope > details")) this.#fill(fold);

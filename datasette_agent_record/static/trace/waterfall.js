@@ -23,7 +23,7 @@ export class Waterfall {
   #first = 0;
 
   constructor() {
-    for (const event of ["scroll", "resize"]) addEventListener(event, () => this.#draw());
+    for (const event of ["scroll", "resize"]) addEventListener(event, () => this.draw());
   }
 
   get #lineHeight() {
@@ -34,18 +34,13 @@ export class Waterfall {
   show(lines, sort) {
     [this.lines, this.#sort, this.#range] = [lines, sort, ""];
     styled(this.element, { height: `calc(${lines.length} * var(--line))` });
-    this.#draw();
+    this.draw();
   }
 
   /** @param {import("./scale.js").View} view */
   zoom(view) {
     this.view = view;
-    this.#draw();
-  }
-
-  /** Draw what a scroll has brought into sight, without waiting for its event. */
-  catchUp() {
-    this.#draw();
+    this.draw();
   }
 
   /** @param {string | null} id */
@@ -75,7 +70,8 @@ export class Waterfall {
     return Math.floor((y - top) / height);
   }
 
-  #draw() {
+  /** Draw what is in sight. */
+  draw() {
     if (!this.element.isConnected) return;
     const chunk = (y) => Math.floor(this.indexAt(y) / CHUNK) * CHUNK;
     const near = [Math.max(chunk(0) - CHUNK, 0), Math.max(chunk(innerHeight), 0) + 2 * CHUNK];

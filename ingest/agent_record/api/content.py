@@ -41,7 +41,7 @@ class StepContent(Struct):
     absent: str | None = None
 
 
-class Said(Struct):
+class Said(Struct, gc=False):
     id: str
     subagent: str | None
     at: str

@@ -24,7 +24,7 @@ _CHANGES = "select step, path from changes where session = ? and task = ?"
 _MARKUP = re.compile(r"\*\*|`+|^#+ ", re.M)
 
 
-class Heading(Struct):
+class Heading(Struct, gc=False):
     """Something said or thought, as a row of the timeline."""
 
     id: str

@@ -12,7 +12,7 @@ LAYERS = ("base", "summary", "history", "output", "result", "message", "other")
 MARKED_MISS = 5000  # tokens, as for a finding
 
 
-class ResponseBar(Struct, array_like=True, omit_defaults=True):
+class ResponseBar(Struct, array_like=True, omit_defaults=True, gc=False):
     """One of an agent's own responses. Times are from the task's start."""
 
     agent: int

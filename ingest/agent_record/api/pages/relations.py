@@ -18,6 +18,7 @@ _READING_TOOL = re.compile(
     re.IGNORECASE,
 )
 _HARMLESS = re.compile(r"""'[^']*'|"[^"$`]*"|2>&1|2> ?/dev/null""")
+_SEPARATOR = re.compile(r"[;&|\n]+")
 _READING_COMMAND = re.compile(
     r"\s*(cat|head|tail|nl|wc|ls|pwd|cd|rg|grep|find|echo|sed -n|git (status|log|show|diff|grep))"
     r"(?!.* -(delete|exec|i\b))(\s[^>`(]*)?"
@@ -55,8 +56,10 @@ def is_quick_read(step: Step) -> bool:
         return False
     if _READING_TOOL.fullmatch(step.name or ""):
         return True
-    commands = re.split(r"[;&|\n]+", _HARMLESS.sub("x", step.detail or "").strip())
-    return not step.target and all(map(_READING_COMMAND.fullmatch, commands))
+    if step.target:
+        return False
+    commands = _SEPARATOR.split(_HARMLESS.sub("x", step.detail or "").strip())
+    return all(map(_READING_COMMAND.fullmatch, commands))
 
 
 def judged_calls(steps: Sequence[Step]) -> dict[str, str]:
@@ -90,7 +93,7 @@ def retries(steps: Sequence[Step]) -> dict[str, str]:
                 continue
             same = (call.name, call.target, call.detail)
             # What a hook stopped is often tried again in other words, such as a new message.
-            alike = (call.name, call.target, *(call.detail or "").split()[:2])
+            alike = (call.name, call.target, *(call.detail or "").split(maxsplit=2)[:2])
             if call.outcome in ("failed", "refused") and (
                 retry := later.get(same) or (call.gate and later.get(alike))
             ):

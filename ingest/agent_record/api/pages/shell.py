@@ -7,10 +7,13 @@ from html import escape
 from importlib.util import find_spec
 from pathlib import Path
 from string import Template
+from urllib.parse import urlencode
 
 from markupsafe import Markup
 
-ASSETS = "/-/static-plugins/datasette_agent_record"
+from agent_record.api import Given
+from agent_record.api.running import first
+
 # Found without being imported, which would import Datasette.
 STATIC = Path(str(getattr(find_spec("datasette_agent_record"), "origin", ""))).with_name("static")
 TEMPLATES = STATIC.with_name("templates")
@@ -25,7 +28,6 @@ if (!/\/(index\.html)?$/.test(location.pathname))
   history.replaceState(null, "", location.href.replace(/(\/index)?(?=[?#]|$)/, "/"));
 document.write(document.querySelector("template").innerHTML);
 """
-
 
 # A section's page, its name, and the other pages that stand under it.
 _SECTIONS = (
@@ -53,18 +55,31 @@ def navigation(page: str, base: str, *, live: bool, logout: str | None = None) -
     )
 
 
-def live_shell(page: str, *, database: str, base: str, assets: str, logout: str | None) -> str:
+def live_shell(
+    page: str,
+    given: Given,
+    *,
+    database: str,
+    base: str,
+    assets: str,
+    revision: int,
+    logout: str | None,
+) -> str:
     """`base` is the database's URL path and `assets` that of static/."""
-    assets = escape(assets.rstrip("/"))
-    first = f'<script type="module" async src="{assets}/live/first.js"></script>'
+    base = base.rstrip("/")
+    # As live/source.js will ask. A script's own request would wait behind every module.
+    named = urlencode({name: it for name in ("session", "task") if (it := first(given, name))})
+    preload = '<link rel="preload" as="fetch" crossorigin href="-/agent-record/{}.json?{}">'
+    ahead = [preload.format(name, escape(named)) for name in ("trace", "said") if page == "trace"]
     return _template().substitute(
         page=page,
         database=escape(database),
-        base=escape(base.rstrip("/")),
+        base=escape(base),
         source="live",
         contents="",
-        head=f"{first}\n{_links(page, 'live', assets)}",
-        navigation=navigation(page, base.rstrip("/"), live=True, logout=logout),
+        revision=revision,
+        head="\n".join([*ahead, _links(page, "live", escape(assets))]),
+        navigation=navigation(page, base, live=True, logout=logout),
     )
 
 
@@ -81,6 +96,7 @@ def site_shell(page: str, *, database: str, base: str, contents: str, is_index: 
         base=escape(base),
         source="site",
         contents=contents,
+        revision="",
         head=f'<meta http-equiv="Content-Security-Policy" content="{policy}">\n{links}',
         navigation=navigation(page, base, live=False),
     )

@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections import defaultdict
+from itertools import compress
 
 from msgspec import Struct
 
@@ -18,7 +19,7 @@ class ApprovalWait(Struct):
     is_probable: int
 
 
-class WaterfallRow(Struct, array_like=True, omit_defaults=True, kw_only=True):
+class WaterfallRow(Struct, array_like=True, omit_defaults=True, kw_only=True, gc=False):
     """A task has thousands of these, so they travel as lists. Times are from the task's start."""
 
     id: str
@@ -73,6 +74,7 @@ _WITHIN_PROJECT = """iif(
       substr(target, length(:project) + 2), target)"""
 _STEPS = f"""
 select id, subagent, caused_by, step, name,
+  target, detail, {since_start("at")} as start, ms, outcome, code, gate,
   case step
     when 'gate' then coalesce(code, detail, repo)
     when 'verdict' then verdict
@@ -81,7 +83,7 @@ select id, subagent, caused_by, step, name,
     else coalesce({_WITHIN_PROJECT}, substr(detail, 1, {2 * LABEL_LENGTH}),
       'git: ' || replace(git, ' ', ', '))
   end as text,
-  target, detail, {since_start("at")} as start, ms, outcome, code, gate, carried_cost, critical
+  carried_cost, critical
 from steps where {_IN_TASK} order by at, start_order, id"""
 _APPROVALS = f"""
 select step, {since_start("at")} as start, ms, is_probable
@@ -136,8 +138,8 @@ def waterfall(db: sqlite3.Connection, task: dict[str, str]) -> Waterfall:
 
 
 def _marks(step: Step) -> tuple[str, ...]:
-    marks = {"read": is_quick_read(step), "invalid": is_invalid(step), "critical": step.critical}
-    return tuple(mark for mark, holds in marks.items() if holds)
+    holds = is_quick_read(step), is_invalid(step), step.critical
+    return tuple(compress(("read", "invalid", "critical"), holds))
 
 
 def one_line(text: str | None, keep_end: bool = False) -> str | None:
