@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from agent_record.api.content import reading_content
+from agent_record.api.content import holders, reading_content, why_absent
 from agent_record.api.gaps import gaps_by_subagent
 from agent_record.api.pages import PAGES, overview
-from agent_record.api.pages.contents import contents, headings
+from agent_record.api.pages.contents import Headings, TaskContents, contents, headings
 from agent_record.api.pages.details import step_details
 from agent_record.api.pages.facets import index_tasks
 from agent_record.api.pages.packs import Packers, Packs, packers
@@ -140,11 +140,19 @@ def _pack_tasks(
             "content": partial(contents, opened=content),
             "gaps": gaps_by_subagent,
         }
+        if content is None:  # spares a look at each step, to find that it has none
+            parts["said"] = lambda *task: Headings([], _why_none(*task))
+            parts["content"] = lambda *task: TaskContents({}, _why_none(*task))
         files = {
             part: packs.add_many((" ".join(task), build(db, *task)) for task in tasks)
             for part, build in parts.items()
         }
     return {task: {part: files[part][" ".join(task)] for part in parts} for task in tasks}
+
+
+def _why_none(db: sqlite3.Connection, session: str, task: str) -> str | None:
+    agents = holders(db, "session = ? and task = ? limit 1", session, task)
+    return why_absent(db, agents[0]) if agents else None
 
 
 def _task_index(
