@@ -209,3 +209,18 @@ def test_a_codex_session_moves_too(home, tmp_path, moved_by):
     db = ingest_home(home, tmp_path / "record.db")
     assert prompts(db) == ["away", "back", "here"]
     assert prompts(db, "--project", "shop") == ["back", "here"]
+
+
+def test_a_task_does_not_take_an_earlier_ones_pull_request_with_it(home, tmp_path):
+    session = ClaudeSession(home)
+    for prompt, number in (("Open it", 7), ("Go on", 8)):
+        since = to_iso(session.at + 60_000)
+        session.at += 60_000
+        session.prompt(prompt)
+        for noted in range(7, number + 1):
+            session.line("pr-link", prUrl=f"https://github.com/acme/shop/pull/{noted}")
+        session.say("Done.")
+    db = ingest_home(home, tmp_path / "record.db")
+    assert shared_rows(db, "select url from pull_requests", since=since) == [
+        ("https://github.com/acme/shop/pull/8",)
+    ]

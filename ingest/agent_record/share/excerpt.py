@@ -4,9 +4,22 @@ from bisect import bisect
 
 from msgspec.structs import replace
 
-from agent_record.facts import AnyFact, Damage, Gate, Prompt, Response, Result, Say, Spawn, Verdict
+from agent_record.facts import (
+    AnyFact,
+    Damage,
+    Gate,
+    Prompt,
+    PullRequest,
+    Response,
+    Result,
+    Say,
+    Spawn,
+    Verdict,
+)
+from agent_record.link import code
 from agent_record.link.agents import LAST, Agent, happened_by
 from agent_record.link.context import context_after
+from agent_record.link.rows import SessionRows
 from agent_record.link.tasks import Task, Tasks
 from agent_record.link.usage import subtract_included
 
@@ -25,6 +38,8 @@ def keep_tasks(tasks: Tasks, below: list[Agent], chosen: set[str], ended: int) -
     own = [task for task in tasks.tasks if task.id in chosen]
     opened = sorted((task.start[1], task.id) for task in tasks.tasks)
     calls = {id(use.result): (use.call.at, use.place) for use in root.uses}
+    code.add_rows(rows := SessionRows(), tasks, root.thread)
+    pulls = {pull.url for pull in rows.pull_requests if pull.task in chosen}
 
     def stays(place: int, fact: AnyFact) -> bool:
         position = fact.at, place
@@ -40,6 +55,8 @@ def keep_tasks(tasks: Tasks, below: list[Agent], chosen: set[str], ended: int) -
             return task in chosen and fact.at <= ended
         elif type(fact) is Damage:
             return True
+        elif type(fact) is PullRequest and fact.url not in pulls:
+            return False  # a client repeats its note in each later task
         return tasks.running_at(*position).id in chosen
 
     thread = root.thread
