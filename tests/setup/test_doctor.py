@@ -142,3 +142,12 @@ async def test_the_overview_carries_the_line_until_setup(home, db, setup):
     assert "agent-record setup" in (await client.get(address)).json()["warning"]
     setup("--no-schedule")
     assert "warning" not in (await client.get(address)).json()
+
+
+def test_a_script_that_was_reformatted_is_a_problem_and_no_crash(home, db, setup):
+    (home / ".pi/agent").mkdir(parents=True)
+    setup("--no-schedule")
+    script = home / ".pi/agent/extensions/agent-record.ts"
+    script.write_text(script.read_text().replace('"', "'"))
+    assert "pi has no hook" in problems()
+    assert "doctor" in warning(db)

@@ -193,6 +193,15 @@ def test_a_moved_folder_is_set_up_and_read_without_its_variable(
     wait_until_saved(db, session)
 
 
+def test_removing_finds_a_folder_that_a_variable_moved_at_setup(home, setup, monkeypatch):
+    (moved := home / "work/.claude").mkdir(parents=True)
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(moved))
+    setup("--no-schedule")
+    monkeypatch.delenv("CLAUDE_CONFIG_DIR")
+    setup("--no-schedule", "--remove")
+    assert not list(moved.iterdir())
+
+
 def test_a_projects_modules_are_not_imported_by_the_hook(home, db, setup, shell):
     setup("--no-schedule")
     write(home / "click.py", "raise SystemExit(3)")

@@ -38,7 +38,9 @@ class ScriptHook:
 
     def commands(self) -> list[list[str]]:
         found = re.search(r"const command = (\[.*\]);", changes.read(self.path) or "")
-        return [json.loads(found[1])] if found else []
+        with suppress(ValueError):  # it was edited
+            return [json.loads(found[1])] if found else []
+        return []
 
     def plan(self, words: list[str] | None, what: str) -> list[Change]:
         script = _SCRIPT.format(words=json.dumps(words), wiring=self.wiring) if words else None

@@ -77,6 +77,7 @@ def installing(db: Path, share: Share | None, *, schedules: bool) -> Plan:
 
 
 def removing(db: Path, *, schedules: bool) -> Plan:
+    state.restore_environment(db)  # which may have moved a client's folder
     plan = Plan()
     for client in clients():
         plan.add(client.hook.plan, None, f"{client.name}'s hook")
