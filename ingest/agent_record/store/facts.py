@@ -51,7 +51,7 @@ class Store:
             [part.thread, source, provenance.value, part.facts],
         ).lastrowid
         self._index(part, part_id or 0)
-        if others or provenance != Provenance.LIVE:
+        if others or provenance == Provenance.LOST:
             self._drop_covered(part.thread)
 
     def extend(self, part: Part, source: int, *, replaces_facts: bool = False) -> None:
