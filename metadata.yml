@@ -606,155 +606,92 @@ databases:
         - client
         - host
         - limit
-        sql: |-
-          with typed (whole, text) as (
-            select trim(value), lower(trim(value)) from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
-          ),
-          bare (whole, text) as (
-            select whole, text from typed
-            union select whole, substr(text, 9) from typed where substr(text, 1, 8) = 'session_'
-          ),
-          spellings (whole, start, subagents_only) as (
-            select whole, text, 0 from bare where text <> ''
-            union all
-            select whole, substr(text, 7), 1 from bare
-            where text <> '' and substr(replace(text, '_', '-'), 1, 6) = substr('agent-', 1, length(text))
-          ),
-          matches (whole, id, root, task, distance) as (
-            select whole, id, root, task, case
-              when id = whole then 0
-              when lower(id) = start or lower(id) = lower(start || '@' || root) then 1
-              else 2 end
-            -- The range holds every casing of the prefix, and lets the index do the work.
-            from spellings cross join sessions on id >= upper(start) and id < start || char(1114111)
-            where lower(substr(id, 1, length(start))) = start and (id <> root or not subagents_only)
-          ),
-          named (id, root, task) as (
-            select distinct id, root, task
-            from (select *, rank() over (partition by whole order by distance) as place from matches)
-            where place = 1
-          ),
-          every_project (path) as (select distinct project from tasks),
-          -- A name stands for the project with that path; else for those whose path ends in those folders;
-          -- else for those whose path holds it.
-          project_fits (name, path, distance) as (
-            select name, path, case
-              when plain = rtrim(name, '/') then 0
-              when substr(plain, -length(ending)) = ending then 1
-              when instr(plain, name) then 2 end
-            from (
-              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
-              from json_each(iif(:project glob '[[]"*' and json_valid(:project), :project, json_array(:project)))
-            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_project)
-          ),
-          fitting_project (path) as (
-            select path
-            from (select *, min(distance) over (partition by name) as nearest from project_fits)
-            where distance = nearest
-          ),
-          every_repository (path) as (select distinct repository from tasks),
-          -- A name stands for the repository with that path; else for those whose path ends in those folders;
-          -- else for those whose path holds it.
-          repository_fits (name, path, distance) as (
-            select name, path, case
-              when plain = rtrim(name, '/') then 0
-              when substr(plain, -length(ending)) = ending then 1
-              when instr(plain, name) then 2 end
-            from (
-              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
-              from json_each(iif(:repository glob '[[]"*' and json_valid(:repository), :repository, json_array(:repository)))
-            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_repository)
-          ),
-          fitting_repository (path) as (
-            select path
-            from (select *, min(distance) over (partition by name) as nearest from repository_fits)
-            where distance = nearest
-          ),
-          at_any_time (session, task, at) as (
-            select session, task, at from tasks
-            where (:session = '' or session in (select root from named))
-              and (:project = '' or project in fitting_project)
-              and (:repository = '' or repository in fitting_repository)
-              and (:branch = '' or branch in (select value from json_each(iif(:branch glob '[[]"*' and json_valid(:branch), :branch, json_array(:branch)))))
-              and (:client = '' or client in (select value from json_each(iif(:client glob '[[]"*' and json_valid(:client), :client, json_array(:client)))))
-              and (:host = '' or host in (select value from json_each(iif(:host glob '[[]"*' and json_valid(:host), :host, json_array(:host)))))
-          ),
-          chosen (session, task) as (
-            select session, task from at_any_time
-            where at >= :since and substr(at, 1, length(:until)) <= :until
-          ),
-          words (text) as (select trim(replace(replace(:q, char(10), ' '), char(9), ' '))),
-          -- Chinese, Japanese and Thai put no space between words, so the index cannot find one.
-          unspaced (word) as (
-            select lower(value) from words, json_each('[' || replace(json_quote(text), ' ', '","') || ']')
-            where text glob '*[' || char(0xe00, 45, 0xe7f, 0x3040, 45, 0x9fff) || ']*'
-          ),
-          -- Each word is quoted, so that nothing typed is read as search syntax.
-          terms (terms) as (
-            select iif(exists (select 1 from unspaced), '""',
-              '"' || replace(replace(text, '"', '""'), ' ', '" "') || '"*') from words
-          ),
-          -- One of those with no case, which rules out most rows quickly. With no row here, none is read.
-          caseless (word) as (select iif(word = upper(word), word, '') from unspaced order by 1 desc limit 1),
-          scanned (at, source, row, session, task, text) as (
-            select at, 'prompt', prompts.rowid, session, task, text
-            from caseless cross join prompts where instr(text, word)
-            union all
-            select ended, 'reply', tasks.rowid, session, task, reply
-            from caseless cross join tasks where instr(reply, word)
-            union all
-            select at, 'step', steps.rowid, session, task, coalesce(detail, '') || ' ' || coalesce(error, '')
-            from caseless cross join steps where instr(detail, word) or instr(error, word)
-          ),
-          found (at, source, row, session, task) as (
-            select at, source, row, session, task from scanned
-            where not exists (select 1 from unspaced where not instr(lower(text), word))
-            union all
-            select at, 'prompt', prompts.rowid, session, task
-            from prompts_fts cross join prompts on prompts.rowid = prompts_fts.rowid
-            where prompts_fts match (select terms from terms)
-            union all
-            select ended, 'reply', tasks.rowid, session, task
-            from tasks_fts cross join tasks on tasks.rowid = tasks_fts.rowid
-            where tasks_fts.reply match (select terms from terms)
-            union all
-            select at, 'step', steps.rowid, session, task
-            from steps_fts cross join steps on steps.rowid = steps_fts.rowid
-            where steps_fts match (select terms from terms)
-          ),
-          latest as (select * from found where (:session || :project || :repository || :branch || :client || :host || :since || :until = '' or (session, task) in chosen) order by at desc limit coalesce(nullif(cast(:limit as integer), 0), 100)),
-          -- For each row of `latest`, the stretch that holds most of the words, with char(1) before each.
-          marked (source, row, text, error) as (
-            select 'prompt', rowid, snippet(prompts_fts, 0, char(1), '', '', 24), null from prompts_fts
-            where prompts_fts match (select terms from terms)
-              and +rowid in (select row from latest where source = 'prompt')
-            union all
-            select 'reply', rowid, snippet(tasks_fts, 0, char(1), '', '', 24), null from tasks_fts
-            where tasks_fts.reply match (select terms from terms)
-              and +rowid in (select row from latest where source = 'reply')
-            union all
-            select 'step', rowid, snippet(steps_fts, 0, char(1), '', '', 24),
-              snippet(steps_fts, 1, char(1), '', '', 24) from steps_fts
-            where steps_fts match (select terms from terms)
-              and +rowid in (select row from latest where source = 'step')
-            union all
-            select source, row, coalesce(text, reply, detail), error from latest
-            left join prompts on source = 'prompt' and prompts.rowid = row
-            left join tasks on source = 'reply' and tasks.rowid = row
-            left join steps on source = 'step' and steps.rowid = row
-            where exists (select 1 from unspaced)
-          ),
-          placed as (
-            select *, instr(lower(text), sign) as in_text, instr(lower(error), sign) as in_error
-            from marked, (select coalesce((select word from unspaced), char(1)) as sign)
-          )
-          select latest.at, latest.session, latest.task, steps.id as step_id,
-            iif(source = 'step', iif(in_text, 'command', 'error'), source) as found_in,
-            substr(replace(replace(
-              iif(in_text, substr(text, max(1, in_text - 60)), substr(placed.error, max(1, in_error - 60))),
-              char(1), ''), char(10), ' '), 1, 200) as excerpt
-          from placed join latest using (source, row) left join steps on source = 'step' and steps.rowid = row
-          order by latest.at desc, latest.session, step_id
+        sql: "with typed (whole, text) as (\n  select trim(value), lower(trim(value)) from json_each(iif(:session\
+          \ glob '[[]\"*' and json_valid(:session), :session, json_array(:session)))\n),\nbare (whole,\
+          \ text) as (\n  select whole, text from typed\n  union select whole, substr(text, 9) from typed\
+          \ where substr(text, 1, 8) = 'session_'\n),\nspellings (whole, start, subagents_only) as (\n\
+          \  select whole, text, 0 from bare where text <> ''\n  union all\n  select whole, substr(text,\
+          \ 7), 1 from bare\n  where text <> '' and substr(replace(text, '_', '-'), 1, 6) = substr('agent-',\
+          \ 1, length(text))\n),\nmatches (whole, id, root, task, distance) as (\n  select whole, id,\
+          \ root, task, case\n    when id = whole then 0\n    when lower(id) = start or lower(id) = lower(start\
+          \ || '@' || root) then 1\n    else 2 end\n  -- The range holds every casing of the prefix, and\
+          \ lets the index do the work.\n  from spellings cross join sessions on id >= upper(start) and\
+          \ id < start || char(1114111)\n  where lower(substr(id, 1, length(start))) = start and (id <>\
+          \ root or not subagents_only)\n),\nnamed (id, root, task) as (\n  select distinct id, root,\
+          \ task\n  from (select *, rank() over (partition by whole order by distance) as place from matches)\n\
+          \  where place = 1\n),\nevery_project (path) as (select distinct project from tasks),\n-- A\
+          \ name stands for the project with that path; else for those whose path ends in those folders;\n\
+          -- else for those whose path holds it.\nproject_fits (name, path, distance) as (\n  select name,\
+          \ path, case\n    when plain = rtrim(name, '/') then 0\n    when substr(plain, -length(ending))\
+          \ = ending then 1\n    when instr(plain, name) then 2 end\n  from (\n    select replace(value,\
+          \ '\\', '/') as name, '/' || trim(replace(value, '\\', '/'), '/') as ending\n    from json_each(iif(:project\
+          \ glob '[[]\"*' and json_valid(:project), :project, json_array(:project)))\n  ), (select path,\
+          \ rtrim(replace(path, '\\', '/'), '/') as plain from every_project)\n),\nfitting_project (path)\
+          \ as (\n  select path\n  from (select *, min(distance) over (partition by name) as nearest from\
+          \ project_fits)\n  where distance = nearest\n),\nevery_repository (path) as (select distinct\
+          \ repository from tasks),\n-- A name stands for the repository with that path; else for those\
+          \ whose path ends in those folders;\n-- else for those whose path holds it.\nrepository_fits\
+          \ (name, path, distance) as (\n  select name, path, case\n    when plain = rtrim(name, '/')\
+          \ then 0\n    when substr(plain, -length(ending)) = ending then 1\n    when instr(plain, name)\
+          \ then 2 end\n  from (\n    select replace(value, '\\', '/') as name, '/' || trim(replace(value,\
+          \ '\\', '/'), '/') as ending\n    from json_each(iif(:repository glob '[[]\"*' and json_valid(:repository),\
+          \ :repository, json_array(:repository)))\n  ), (select path, rtrim(replace(path, '\\', '/'),\
+          \ '/') as plain from every_repository)\n),\nfitting_repository (path) as (\n  select path\n\
+          \  from (select *, min(distance) over (partition by name) as nearest from repository_fits)\n\
+          \  where distance = nearest\n),\nat_any_time (session, task, at) as (\n  select session, task,\
+          \ at from tasks\n  where (:session = '' or session in (select root from named))\n    and (:project\
+          \ = '' or project in fitting_project)\n    and (:repository = '' or repository in fitting_repository)\n\
+          \    and (:branch = '' or branch in (select value from json_each(iif(:branch glob '[[]\"*' and\
+          \ json_valid(:branch), :branch, json_array(:branch)))))\n    and (:client = '' or client in\
+          \ (select value from json_each(iif(:client glob '[[]\"*' and json_valid(:client), :client, json_array(:client)))))\n\
+          \    and (:host = '' or host in (select value from json_each(iif(:host glob '[[]\"*' and json_valid(:host),\
+          \ :host, json_array(:host)))))\n),\nchosen (session, task) as (\n  select session, task from\
+          \ at_any_time\n  where at >= :since and substr(at, 1, length(:until)) <= :until\n),\nwords (text)\
+          \ as (select trim(replace(replace(:q, char(10), ' '), char(9), ' '))),\n-- Chinese, Japanese\
+          \ and Thai put no space between words, so the index cannot find one.\nunspaced (word) as (\n\
+          \  select lower(value) from words, json_each('[' || replace(json_quote(text), ' ', '\",\"')\
+          \ || ']')\n  where text glob '*[' || char(0xe00, 45, 0xe7f, 0x3040, 45, 0x9fff) || ']*'\n),\n\
+          -- Each word is quoted, so that nothing typed is read as search syntax.\nterms (terms) as (\n\
+          \  select iif(exists (select 1 from unspaced), '\"\"',\n    '\"' || replace(replace(text, '\"\
+          ', '\"\"'), ' ', '\" \"') || '\"*') from words\n),\n-- One of those with no case, which rules\
+          \ out most rows quickly. With no row here, none is read.\ncaseless (word) as (select iif(word\
+          \ = upper(word), word, '') from unspaced order by 1 desc limit 1),\nscanned (at, source, row,\
+          \ session, task, text) as (\n  select at, 'prompt', prompts.rowid, session, task, text\n  from\
+          \ caseless cross join prompts where instr(text, word)\n  union all\n  select ended, 'reply',\
+          \ tasks.rowid, session, task, reply\n  from caseless cross join tasks where instr(reply, word)\n\
+          \  union all\n  select at, 'step', steps.rowid, session, task, coalesce(detail, '') || ' ' ||\
+          \ coalesce(error, '')\n  from caseless cross join steps where instr(detail, word) or instr(error,\
+          \ word)\n),\nfound (at, source, row, session, task) as (\n  select at, source, row, session,\
+          \ task from scanned\n  where not exists (select 1 from unspaced where not instr(lower(text),\
+          \ word))\n  union all\n  select at, 'prompt', prompts.rowid, session, task\n  from prompts_fts\
+          \ cross join prompts on prompts.rowid = prompts_fts.rowid\n  where prompts_fts match (select\
+          \ terms from terms)\n  union all\n  select ended, 'reply', tasks.rowid, session, task\n  from\
+          \ tasks_fts cross join tasks on tasks.rowid = tasks_fts.rowid\n  where tasks_fts.reply match\
+          \ (select terms from terms)\n  union all\n  select at, 'step', steps.rowid, session, task\n\
+          \  from steps_fts cross join steps on steps.rowid = steps_fts.rowid\n  where steps_fts match\
+          \ (select terms from terms)\n),\nlatest as (select * from found where (:session || :project\
+          \ || :repository || :branch || :client || :host || :since || :until = '' or (session, task)\
+          \ in chosen) order by at desc limit coalesce(nullif(cast(:limit as integer), 0), 100)),\n--\
+          \ For each row of `latest`, the stretch that holds most of the words, with char(1) before each.\n\
+          marked (source, row, text, error) as (\n  select 'prompt', rowid, snippet(prompts_fts, 0, char(1),\
+          \ '', '', 24), null from prompts_fts\n  where prompts_fts match (select terms from terms)\n\
+          \    and +rowid in (select row from latest where source = 'prompt')\n  union all\n  select 'reply',\
+          \ rowid, snippet(tasks_fts, 0, char(1), '', '', 24), null from tasks_fts\n  where tasks_fts.reply\
+          \ match (select terms from terms)\n    and +rowid in (select row from latest where source =\
+          \ 'reply')\n  union all\n  select 'step', rowid, snippet(steps_fts, 0, char(1), '', '', 24),\n\
+          \    snippet(steps_fts, 1, char(1), '', '', 24) from steps_fts\n  where steps_fts match (select\
+          \ terms from terms)\n    and +rowid in (select row from latest where source = 'step')\n  union\
+          \ all\n  select source, row, coalesce(text, reply, detail), error from latest\n  left join prompts\
+          \ on source = 'prompt' and prompts.rowid = row\n  left join tasks on source = 'reply' and tasks.rowid\
+          \ = row\n  left join steps on source = 'step' and steps.rowid = row\n  where exists (select\
+          \ 1 from unspaced)\n),\nplaced as (\n  select *, instr(lower(text), sign) as in_text, instr(lower(error),\
+          \ sign) as in_error\n  from marked, (select coalesce((select word from unspaced), char(1)) as\
+          \ sign)\n)\nselect latest.at, latest.session, latest.task, steps.id as step_id,\n  iif(source\
+          \ = 'step', iif(in_text, 'command', 'error'), source) as found_in,\n  substr(iif(iif(in_text,\
+          \ in_text, in_error) > 61, '\u2026', '') || replace(replace(\n    iif(in_text, substr(text,\
+          \ max(1, in_text - 60)), substr(placed.error, max(1, in_error - 60))),\n    char(1), ''), char(10),\
+          \ ' '), 1, 200) as excerpt\nfrom placed join latest using (source, row) left join steps on source\
+          \ = 'step' and steps.rowid = row\norder by latest.at desc, latest.session, step_id"
       changes_worth_making:
         title: Changes worth making
         description: Findings that one change would answer, added up, largest first, each with its largest
@@ -867,7 +804,7 @@ databases:
           from changes join finding_kinds using (kind)
           order by weight desc, times desc, kind, about limit coalesce(nullif(cast(:limit as integer), 0), 100)
       top_findings:
-        title: Findings
+        title: All findings
         description: Each finding with its figure and its advice, largest first. Ten minutes rank as a
           dollar, and no wait counts for longer. Set a kind, and a subject, to see the evidence for one
           change. Gives 100 rows unless a limit is set.
@@ -971,108 +908,10 @@ databases:
             round(largest.cost, 4) as cost, largest.ms, tokens, advice, substr(prompt, 1, 200) as prompt
           from largest join finding_kinds using (kind) join tasks using (session, task)
           order by weight desc, largest.at desc, step
-      cost_by_cause:
-        title: Where the money went
-        description: Cost by what it paid for. Every response pays for its whole context, so text costs
-          for as long as it stays there.
-        hide_sql: true
-        params:
-        - session
-        - project
-        - since
-        - until
-        - repository
-        - branch
-        - client
-        - host
-        sql: |-
-          with typed (whole, text) as (
-            select trim(value), lower(trim(value)) from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
-          ),
-          bare (whole, text) as (
-            select whole, text from typed
-            union select whole, substr(text, 9) from typed where substr(text, 1, 8) = 'session_'
-          ),
-          spellings (whole, start, subagents_only) as (
-            select whole, text, 0 from bare where text <> ''
-            union all
-            select whole, substr(text, 7), 1 from bare
-            where text <> '' and substr(replace(text, '_', '-'), 1, 6) = substr('agent-', 1, length(text))
-          ),
-          matches (whole, id, root, task, distance) as (
-            select whole, id, root, task, case
-              when id = whole then 0
-              when lower(id) = start or lower(id) = lower(start || '@' || root) then 1
-              else 2 end
-            -- The range holds every casing of the prefix, and lets the index do the work.
-            from spellings cross join sessions on id >= upper(start) and id < start || char(1114111)
-            where lower(substr(id, 1, length(start))) = start and (id <> root or not subagents_only)
-          ),
-          named (id, root, task) as (
-            select distinct id, root, task
-            from (select *, rank() over (partition by whole order by distance) as place from matches)
-            where place = 1
-          ),
-          every_project (path) as (select distinct project from tasks),
-          -- A name stands for the project with that path; else for those whose path ends in those folders;
-          -- else for those whose path holds it.
-          project_fits (name, path, distance) as (
-            select name, path, case
-              when plain = rtrim(name, '/') then 0
-              when substr(plain, -length(ending)) = ending then 1
-              when instr(plain, name) then 2 end
-            from (
-              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
-              from json_each(iif(:project glob '[[]"*' and json_valid(:project), :project, json_array(:project)))
-            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_project)
-          ),
-          fitting_project (path) as (
-            select path
-            from (select *, min(distance) over (partition by name) as nearest from project_fits)
-            where distance = nearest
-          ),
-          every_repository (path) as (select distinct repository from tasks),
-          -- A name stands for the repository with that path; else for those whose path ends in those folders;
-          -- else for those whose path holds it.
-          repository_fits (name, path, distance) as (
-            select name, path, case
-              when plain = rtrim(name, '/') then 0
-              when substr(plain, -length(ending)) = ending then 1
-              when instr(plain, name) then 2 end
-            from (
-              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
-              from json_each(iif(:repository glob '[[]"*' and json_valid(:repository), :repository, json_array(:repository)))
-            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_repository)
-          ),
-          fitting_repository (path) as (
-            select path
-            from (select *, min(distance) over (partition by name) as nearest from repository_fits)
-            where distance = nearest
-          ),
-          at_any_time (session, task, at) as (
-            select session, task, at from tasks
-            where (:session = '' or session in (select root from named))
-              and (:project = '' or project in fitting_project)
-              and (:repository = '' or repository in fitting_repository)
-              and (:branch = '' or branch in (select value from json_each(iif(:branch glob '[[]"*' and json_valid(:branch), :branch, json_array(:branch)))))
-              and (:client = '' or client in (select value from json_each(iif(:client glob '[[]"*' and json_valid(:client), :client, json_array(:client)))))
-              and (:host = '' or host in (select value from json_each(iif(:host glob '[[]"*' and json_valid(:host), :host, json_array(:host)))))
-          ),
-          chosen (session, task) as (
-            select session, task from at_any_time
-            where at >= :since and substr(at, 1, length(:until)) <= :until
-          ),
-          totals as (
-            select cause, sum(cost) as cost, sum(iif(subagent is null, 0, cost)) as below
-            from costs where (:session || :project || :repository || :branch || :client || :host || :since || :until = '' or (session, task) in chosen) group by cause
-          )
-          select cause, title, round(cost, 4) as cost, round(100 * cost / sum(cost) over (), 1) as percent,
-            round(below, 4) as subagent_cost, meaning
-          from totals join cost_causes using (cause) order by totals.cost desc, cause
       dearest_results:
-        title: Dearest results
+        title: Costliest results
         description: The files and commands whose results cost most to carry, among results of 2,000 tokens
-          or more, each with its dearest call. Gives 100 rows unless a limit is set.
+          or more, each with its costliest call. Gives 100 rows unless a limit is set.
         hide_sql: true
         params:
         - session
@@ -1530,6 +1369,231 @@ databases:
             first_at, last_at, failures_mean, corrections_mean
           from sizes left join quartiles on quartiles.name is sizes.name
           group by sizes.name order by first_at, sizes.name
+      cost_by_cause:
+        title: Where the money went
+        description: Cost by what it paid for. Every response pays for its whole context, so text costs
+          for as long as it stays there.
+        hide_sql: true
+        params:
+        - session
+        - project
+        - since
+        - until
+        - repository
+        - branch
+        - client
+        - host
+        sql: |-
+          with typed (whole, text) as (
+            select trim(value), lower(trim(value)) from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
+          ),
+          bare (whole, text) as (
+            select whole, text from typed
+            union select whole, substr(text, 9) from typed where substr(text, 1, 8) = 'session_'
+          ),
+          spellings (whole, start, subagents_only) as (
+            select whole, text, 0 from bare where text <> ''
+            union all
+            select whole, substr(text, 7), 1 from bare
+            where text <> '' and substr(replace(text, '_', '-'), 1, 6) = substr('agent-', 1, length(text))
+          ),
+          matches (whole, id, root, task, distance) as (
+            select whole, id, root, task, case
+              when id = whole then 0
+              when lower(id) = start or lower(id) = lower(start || '@' || root) then 1
+              else 2 end
+            -- The range holds every casing of the prefix, and lets the index do the work.
+            from spellings cross join sessions on id >= upper(start) and id < start || char(1114111)
+            where lower(substr(id, 1, length(start))) = start and (id <> root or not subagents_only)
+          ),
+          named (id, root, task) as (
+            select distinct id, root, task
+            from (select *, rank() over (partition by whole order by distance) as place from matches)
+            where place = 1
+          ),
+          every_project (path) as (select distinct project from tasks),
+          -- A name stands for the project with that path; else for those whose path ends in those folders;
+          -- else for those whose path holds it.
+          project_fits (name, path, distance) as (
+            select name, path, case
+              when plain = rtrim(name, '/') then 0
+              when substr(plain, -length(ending)) = ending then 1
+              when instr(plain, name) then 2 end
+            from (
+              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
+              from json_each(iif(:project glob '[[]"*' and json_valid(:project), :project, json_array(:project)))
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_project)
+          ),
+          fitting_project (path) as (
+            select path
+            from (select *, min(distance) over (partition by name) as nearest from project_fits)
+            where distance = nearest
+          ),
+          every_repository (path) as (select distinct repository from tasks),
+          -- A name stands for the repository with that path; else for those whose path ends in those folders;
+          -- else for those whose path holds it.
+          repository_fits (name, path, distance) as (
+            select name, path, case
+              when plain = rtrim(name, '/') then 0
+              when substr(plain, -length(ending)) = ending then 1
+              when instr(plain, name) then 2 end
+            from (
+              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
+              from json_each(iif(:repository glob '[[]"*' and json_valid(:repository), :repository, json_array(:repository)))
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_repository)
+          ),
+          fitting_repository (path) as (
+            select path
+            from (select *, min(distance) over (partition by name) as nearest from repository_fits)
+            where distance = nearest
+          ),
+          at_any_time (session, task, at) as (
+            select session, task, at from tasks
+            where (:session = '' or session in (select root from named))
+              and (:project = '' or project in fitting_project)
+              and (:repository = '' or repository in fitting_repository)
+              and (:branch = '' or branch in (select value from json_each(iif(:branch glob '[[]"*' and json_valid(:branch), :branch, json_array(:branch)))))
+              and (:client = '' or client in (select value from json_each(iif(:client glob '[[]"*' and json_valid(:client), :client, json_array(:client)))))
+              and (:host = '' or host in (select value from json_each(iif(:host glob '[[]"*' and json_valid(:host), :host, json_array(:host)))))
+          ),
+          chosen (session, task) as (
+            select session, task from at_any_time
+            where at >= :since and substr(at, 1, length(:until)) <= :until
+          ),
+          totals as (
+            select cause, sum(cost) as cost, sum(iif(subagent is null, 0, cost)) as below
+            from costs where (:session || :project || :repository || :branch || :client || :host || :since || :until = '' or (session, task) in chosen) group by cause
+          )
+          select cause, title, round(cost, 4) as cost, round(100 * cost / sum(cost) over (), 1) as percent,
+            round(below, 4) as subagent_cost, meaning
+          from totals join cost_causes using (cause) order by totals.cost desc, cause
+      usage_by_day:
+        title: Usage by day and model
+        description: Tokens and cost for each day and model, latest first. Days are UTC's unless a zone
+          is given. Cost is an estimate in US dollars at list prices; an unknown model has none.
+        hide_sql: true
+        params:
+        - session
+        - project
+        - since
+        - until
+        - repository
+        - branch
+        - client
+        - host
+        - offsets
+        sql: |-
+          with typed (whole, text) as (
+            select trim(value), lower(trim(value)) from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
+          ),
+          bare (whole, text) as (
+            select whole, text from typed
+            union select whole, substr(text, 9) from typed where substr(text, 1, 8) = 'session_'
+          ),
+          spellings (whole, start, subagents_only) as (
+            select whole, text, 0 from bare where text <> ''
+            union all
+            select whole, substr(text, 7), 1 from bare
+            where text <> '' and substr(replace(text, '_', '-'), 1, 6) = substr('agent-', 1, length(text))
+          ),
+          matches (whole, id, root, task, distance) as (
+            select whole, id, root, task, case
+              when id = whole then 0
+              when lower(id) = start or lower(id) = lower(start || '@' || root) then 1
+              else 2 end
+            -- The range holds every casing of the prefix, and lets the index do the work.
+            from spellings cross join sessions on id >= upper(start) and id < start || char(1114111)
+            where lower(substr(id, 1, length(start))) = start and (id <> root or not subagents_only)
+          ),
+          named (id, root, task) as (
+            select distinct id, root, task
+            from (select *, rank() over (partition by whole order by distance) as place from matches)
+            where place = 1
+          ),
+          every_project (path) as (select distinct project from tasks),
+          -- A name stands for the project with that path; else for those whose path ends in those folders;
+          -- else for those whose path holds it.
+          project_fits (name, path, distance) as (
+            select name, path, case
+              when plain = rtrim(name, '/') then 0
+              when substr(plain, -length(ending)) = ending then 1
+              when instr(plain, name) then 2 end
+            from (
+              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
+              from json_each(iif(:project glob '[[]"*' and json_valid(:project), :project, json_array(:project)))
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_project)
+          ),
+          fitting_project (path) as (
+            select path
+            from (select *, min(distance) over (partition by name) as nearest from project_fits)
+            where distance = nearest
+          ),
+          every_repository (path) as (select distinct repository from tasks),
+          -- A name stands for the repository with that path; else for those whose path ends in those folders;
+          -- else for those whose path holds it.
+          repository_fits (name, path, distance) as (
+            select name, path, case
+              when plain = rtrim(name, '/') then 0
+              when substr(plain, -length(ending)) = ending then 1
+              when instr(plain, name) then 2 end
+            from (
+              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
+              from json_each(iif(:repository glob '[[]"*' and json_valid(:repository), :repository, json_array(:repository)))
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_repository)
+          ),
+          fitting_repository (path) as (
+            select path
+            from (select *, min(distance) over (partition by name) as nearest from repository_fits)
+            where distance = nearest
+          ),
+          at_any_time (session, task, at) as (
+            select session, task, at from tasks
+            where (:session = '' or session in (select root from named))
+              and (:project = '' or project in fitting_project)
+              and (:repository = '' or repository in fitting_repository)
+              and (:branch = '' or branch in (select value from json_each(iif(:branch glob '[[]"*' and json_valid(:branch), :branch, json_array(:branch)))))
+              and (:client = '' or client in (select value from json_each(iif(:client glob '[[]"*' and json_valid(:client), :client, json_array(:client)))))
+              and (:host = '' or host in (select value from json_each(iif(:host glob '[[]"*' and json_valid(:host), :host, json_array(:host)))))
+          ),
+          chosen (session, task) as (
+            select session, task from at_any_time
+            where at >= :since and substr(at, 1, length(:until)) <= :until
+          ),
+          -- Totals are kept by UTC's days. In another zone, they serve only a session that is within one day.
+          spans (session, local_day, has_totals) as (
+            select id, date(datetime(at, coalesce((
+              select value from json_each(iif(json_valid(:offsets), :offsets, '[]')) where key <= at
+            ), '+0 minutes'))), :branch = '' and (:offsets = '' or (
+              date(datetime(at, coalesce((
+              select value from json_each(iif(json_valid(:offsets), :offsets, '[]')) where key <= at
+            ), '+0 minutes'))) = date(datetime(ended, coalesce((
+              select value from json_each(iif(json_valid(:offsets), :offsets, '[]')) where key <= ended
+            ), '+0 minutes')))
+              and at >= :since and substr(ended, 1, length(:until)) <= :until
+            ))
+            from sessions
+            where id = root and (:session || :project || :repository || :branch || :client || :host || :since || :until = '' or id in (select session from at_any_time))
+          ),
+          used as (
+            select iif(:offsets = '', day, local_day) as day, model, responses, input_tokens,
+              cache_read_tokens, cache_write_tokens, output_tokens, output_is_floor, cost, cost_is_floor
+            from spans cross join daily_usage using (session)
+            where has_totals and day >= substr(:since, 1, 10) and substr(day, 1, length(:until)) <= :until
+            union all
+            select date(datetime(at, coalesce((
+              select value from json_each(iif(json_valid(:offsets), :offsets, '[]')) where key <= at
+            ), '+0 minutes'))), model, 1, input_tokens, cache_read_tokens, cache_write_tokens,
+              output_tokens, output_is_floor, cost, cost_is_floor
+            from spans cross join responses using (session)
+            where has_totals is not 1
+              and (:session || :project || :repository || :branch || :client || :host || :since || :until = '' or (session, task) in (select session, task from at_any_time))
+              and at >= :since and substr(at, 1, length(:until)) <= :until
+          )
+          select day, model, sum(responses) as responses, sum(input_tokens) as input_tokens, sum(cache_read_tokens) as cache_read_tokens,
+            sum(cache_write_tokens) as cache_write_tokens, sum(output_tokens) as output_tokens,
+            max(output_is_floor) as output_is_floor, round(sum(cost), 4) as cost,
+            max(cost_is_floor) as cost_is_floor
+          from used group by day, model order by day desc, cost desc, model
       costliest_tasks:
         title: Costliest tasks
         description: Tasks by cost, their subagents included. Cost is an estimate in US dollars at list
@@ -1628,529 +1692,10 @@ databases:
             client, project, substr(prompt, 1, 200) as prompt
           from tasks where (:session || :project || :repository || :branch || :client || :host || :since || :until = '' or (session, task) in chosen)
           order by tasks.cost desc, output_tokens desc, at desc limit coalesce(nullif(cast(:limit as integer), 0), 100)
-      slowest_steps:
-        title: Slowest steps
-        description: Tool calls by duration, less any wait at a permission prompt that the transcript
-          shows. Gives 100 rows unless a limit is set.
-        hide_sql: true
-        params:
-        - session
-        - project
-        - since
-        - until
-        - repository
-        - branch
-        - client
-        - host
-        - limit
-        sql: |-
-          with typed (whole, text) as (
-            select trim(value), lower(trim(value)) from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
-          ),
-          bare (whole, text) as (
-            select whole, text from typed
-            union select whole, substr(text, 9) from typed where substr(text, 1, 8) = 'session_'
-          ),
-          spellings (whole, start, subagents_only) as (
-            select whole, text, 0 from bare where text <> ''
-            union all
-            select whole, substr(text, 7), 1 from bare
-            where text <> '' and substr(replace(text, '_', '-'), 1, 6) = substr('agent-', 1, length(text))
-          ),
-          matches (whole, id, root, task, distance) as (
-            select whole, id, root, task, case
-              when id = whole then 0
-              when lower(id) = start or lower(id) = lower(start || '@' || root) then 1
-              else 2 end
-            -- The range holds every casing of the prefix, and lets the index do the work.
-            from spellings cross join sessions on id >= upper(start) and id < start || char(1114111)
-            where lower(substr(id, 1, length(start))) = start and (id <> root or not subagents_only)
-          ),
-          named (id, root, task) as (
-            select distinct id, root, task
-            from (select *, rank() over (partition by whole order by distance) as place from matches)
-            where place = 1
-          ),
-          every_project (path) as (select distinct project from tasks),
-          -- A name stands for the project with that path; else for those whose path ends in those folders;
-          -- else for those whose path holds it.
-          project_fits (name, path, distance) as (
-            select name, path, case
-              when plain = rtrim(name, '/') then 0
-              when substr(plain, -length(ending)) = ending then 1
-              when instr(plain, name) then 2 end
-            from (
-              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
-              from json_each(iif(:project glob '[[]"*' and json_valid(:project), :project, json_array(:project)))
-            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_project)
-          ),
-          fitting_project (path) as (
-            select path
-            from (select *, min(distance) over (partition by name) as nearest from project_fits)
-            where distance = nearest
-          ),
-          every_repository (path) as (select distinct repository from tasks),
-          -- A name stands for the repository with that path; else for those whose path ends in those folders;
-          -- else for those whose path holds it.
-          repository_fits (name, path, distance) as (
-            select name, path, case
-              when plain = rtrim(name, '/') then 0
-              when substr(plain, -length(ending)) = ending then 1
-              when instr(plain, name) then 2 end
-            from (
-              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
-              from json_each(iif(:repository glob '[[]"*' and json_valid(:repository), :repository, json_array(:repository)))
-            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_repository)
-          ),
-          fitting_repository (path) as (
-            select path
-            from (select *, min(distance) over (partition by name) as nearest from repository_fits)
-            where distance = nearest
-          ),
-          at_any_time (session, task, at) as (
-            select session, task, at from tasks
-            where (:session = '' or session in (select root from named))
-              and (:project = '' or project in fitting_project)
-              and (:repository = '' or repository in fitting_repository)
-              and (:branch = '' or branch in (select value from json_each(iif(:branch glob '[[]"*' and json_valid(:branch), :branch, json_array(:branch)))))
-              and (:client = '' or client in (select value from json_each(iif(:client glob '[[]"*' and json_valid(:client), :client, json_array(:client)))))
-              and (:host = '' or host in (select value from json_each(iif(:host glob '[[]"*' and json_valid(:host), :host, json_array(:host)))))
-          ),
-          chosen (session, task) as (
-            select session, task from at_any_time
-            where at >= :since and substr(at, 1, length(:until)) <= :until
-          ),
-          own as (
-            select * from steps where :session || :project || :repository || :branch || :client || :host || :since || :until = ''
-            union all
-            select steps.* from chosen cross join steps using (session, task) where not :session || :project || :repository || :branch || :client || :host || :since || :until = ''
-          )
-          select session, subagent, task, id as step_id, at, ms - coalesce(approval_ms, 0) as ms, name,
-            outcome, substr(coalesce(detail, target), 1, 200) as detail, approval_ms
-          from own where step = 'tool' and ms is not null and helper is null
-          order by 6 desc, id limit coalesce(nullif(cast(:limit as integer), 0), 100)
-      failures_by_tool:
-        title: Failures by tool
-        description: How often each tool's calls failed, were refused or never ended. Invalid calls are
-          those of the refused that the client itself rejected.
-        hide_sql: true
-        params:
-        - session
-        - project
-        - since
-        - until
-        - repository
-        - branch
-        - client
-        - host
-        sql: |-
-          with typed (whole, text) as (
-            select trim(value), lower(trim(value)) from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
-          ),
-          bare (whole, text) as (
-            select whole, text from typed
-            union select whole, substr(text, 9) from typed where substr(text, 1, 8) = 'session_'
-          ),
-          spellings (whole, start, subagents_only) as (
-            select whole, text, 0 from bare where text <> ''
-            union all
-            select whole, substr(text, 7), 1 from bare
-            where text <> '' and substr(replace(text, '_', '-'), 1, 6) = substr('agent-', 1, length(text))
-          ),
-          matches (whole, id, root, task, distance) as (
-            select whole, id, root, task, case
-              when id = whole then 0
-              when lower(id) = start or lower(id) = lower(start || '@' || root) then 1
-              else 2 end
-            -- The range holds every casing of the prefix, and lets the index do the work.
-            from spellings cross join sessions on id >= upper(start) and id < start || char(1114111)
-            where lower(substr(id, 1, length(start))) = start and (id <> root or not subagents_only)
-          ),
-          named (id, root, task) as (
-            select distinct id, root, task
-            from (select *, rank() over (partition by whole order by distance) as place from matches)
-            where place = 1
-          ),
-          every_project (path) as (select distinct project from tasks),
-          -- A name stands for the project with that path; else for those whose path ends in those folders;
-          -- else for those whose path holds it.
-          project_fits (name, path, distance) as (
-            select name, path, case
-              when plain = rtrim(name, '/') then 0
-              when substr(plain, -length(ending)) = ending then 1
-              when instr(plain, name) then 2 end
-            from (
-              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
-              from json_each(iif(:project glob '[[]"*' and json_valid(:project), :project, json_array(:project)))
-            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_project)
-          ),
-          fitting_project (path) as (
-            select path
-            from (select *, min(distance) over (partition by name) as nearest from project_fits)
-            where distance = nearest
-          ),
-          every_repository (path) as (select distinct repository from tasks),
-          -- A name stands for the repository with that path; else for those whose path ends in those folders;
-          -- else for those whose path holds it.
-          repository_fits (name, path, distance) as (
-            select name, path, case
-              when plain = rtrim(name, '/') then 0
-              when substr(plain, -length(ending)) = ending then 1
-              when instr(plain, name) then 2 end
-            from (
-              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
-              from json_each(iif(:repository glob '[[]"*' and json_valid(:repository), :repository, json_array(:repository)))
-            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_repository)
-          ),
-          fitting_repository (path) as (
-            select path
-            from (select *, min(distance) over (partition by name) as nearest from repository_fits)
-            where distance = nearest
-          ),
-          at_any_time (session, task, at) as (
-            select session, task, at from tasks
-            where (:session = '' or session in (select root from named))
-              and (:project = '' or project in fitting_project)
-              and (:repository = '' or repository in fitting_repository)
-              and (:branch = '' or branch in (select value from json_each(iif(:branch glob '[[]"*' and json_valid(:branch), :branch, json_array(:branch)))))
-              and (:client = '' or client in (select value from json_each(iif(:client glob '[[]"*' and json_valid(:client), :client, json_array(:client)))))
-              and (:host = '' or host in (select value from json_each(iif(:host glob '[[]"*' and json_valid(:host), :host, json_array(:host)))))
-          ),
-          chosen (session, task) as (
-            select session, task from at_any_time
-            where at >= :since and substr(at, 1, length(:until)) <= :until
-          ),
-          -- A session's totals spare reading its steps, unless only some of its tasks are chosen.
-          whole (session) as (
-            select session from chosen group by session
-            having count(*) = (select count(*) from tasks where session = chosen.session)
-          ),
-          counts (name, calls, failed, refused, unfinished, ms, invalid) as (
-            select name, calls, failed_calls, refused_calls, unfinished_calls, ms, invalid_calls
-            from tool_totals where :session || :project || :repository || :branch || :client || :host || :since || :until = '' or session in whole
-            union all
-            select name, 1, outcome is 'failed', outcome is 'refused', ended is null, ms, code is 'host'
-            from chosen cross join steps using (session, task)
-            where not :session || :project || :repository || :branch || :client || :host || :since || :until = '' and chosen.session not in whole and step = 'tool'
-          )
-          select name, sum(calls) as calls, sum(failed) as failed_calls, sum(refused) as refused_calls,
-            sum(unfinished) as unfinished_calls,
-            round(100.0 * sum(failed) / sum(calls), 1) as percent_failed, coalesce(sum(ms), 0) as ms,
-            sum(invalid) as invalid_calls
-          from counts group by name order by failed_calls desc, calls desc, name
-      subagents_by_type:
-        title: Subagents by type
-        description: How often each type of subagent ran and failed, how long it took, and its own tokens.
-          Cost is an estimate in US dollars at list prices.
-        hide_sql: true
-        params:
-        - session
-        - project
-        - since
-        - until
-        - repository
-        - branch
-        - client
-        - host
-        sql: |-
-          with typed (whole, text) as (
-            select trim(value), lower(trim(value)) from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
-          ),
-          bare (whole, text) as (
-            select whole, text from typed
-            union select whole, substr(text, 9) from typed where substr(text, 1, 8) = 'session_'
-          ),
-          spellings (whole, start, subagents_only) as (
-            select whole, text, 0 from bare where text <> ''
-            union all
-            select whole, substr(text, 7), 1 from bare
-            where text <> '' and substr(replace(text, '_', '-'), 1, 6) = substr('agent-', 1, length(text))
-          ),
-          matches (whole, id, root, task, distance) as (
-            select whole, id, root, task, case
-              when id = whole then 0
-              when lower(id) = start or lower(id) = lower(start || '@' || root) then 1
-              else 2 end
-            -- The range holds every casing of the prefix, and lets the index do the work.
-            from spellings cross join sessions on id >= upper(start) and id < start || char(1114111)
-            where lower(substr(id, 1, length(start))) = start and (id <> root or not subagents_only)
-          ),
-          named (id, root, task) as (
-            select distinct id, root, task
-            from (select *, rank() over (partition by whole order by distance) as place from matches)
-            where place = 1
-          ),
-          every_project (path) as (select distinct project from tasks),
-          -- A name stands for the project with that path; else for those whose path ends in those folders;
-          -- else for those whose path holds it.
-          project_fits (name, path, distance) as (
-            select name, path, case
-              when plain = rtrim(name, '/') then 0
-              when substr(plain, -length(ending)) = ending then 1
-              when instr(plain, name) then 2 end
-            from (
-              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
-              from json_each(iif(:project glob '[[]"*' and json_valid(:project), :project, json_array(:project)))
-            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_project)
-          ),
-          fitting_project (path) as (
-            select path
-            from (select *, min(distance) over (partition by name) as nearest from project_fits)
-            where distance = nearest
-          ),
-          every_repository (path) as (select distinct repository from tasks),
-          -- A name stands for the repository with that path; else for those whose path ends in those folders;
-          -- else for those whose path holds it.
-          repository_fits (name, path, distance) as (
-            select name, path, case
-              when plain = rtrim(name, '/') then 0
-              when substr(plain, -length(ending)) = ending then 1
-              when instr(plain, name) then 2 end
-            from (
-              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
-              from json_each(iif(:repository glob '[[]"*' and json_valid(:repository), :repository, json_array(:repository)))
-            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_repository)
-          ),
-          fitting_repository (path) as (
-            select path
-            from (select *, min(distance) over (partition by name) as nearest from repository_fits)
-            where distance = nearest
-          ),
-          at_any_time (session, task, at) as (
-            select session, task, at from tasks
-            where (:session = '' or session in (select root from named))
-              and (:project = '' or project in fitting_project)
-              and (:repository = '' or repository in fitting_repository)
-              and (:branch = '' or branch in (select value from json_each(iif(:branch glob '[[]"*' and json_valid(:branch), :branch, json_array(:branch)))))
-              and (:client = '' or client in (select value from json_each(iif(:client glob '[[]"*' and json_valid(:client), :client, json_array(:client)))))
-              and (:host = '' or host in (select value from json_each(iif(:host glob '[[]"*' and json_valid(:host), :host, json_array(:host)))))
-          ),
-          chosen (session, task) as (
-            select session, task from at_any_time
-            where at >= :since and substr(at, 1, length(:until)) <= :until
-          )
-          select agent_type, count(*) as subagents, sum(outcome is 'failed') as failed,
-            cast(avg(ms) as integer) as mean_ms, max(ms) as longest_ms, sum(input_tokens) as input_tokens, sum(cache_read_tokens) as cache_read_tokens,
-            sum(cache_write_tokens) as cache_write_tokens, sum(output_tokens) as output_tokens,
-            max(output_is_floor) as output_is_floor, round(sum(cost), 4) as cost,
-            max(cost_is_floor) as cost_is_floor
-          from steps where step = 'agent' and subagent is not null and helper is null and (:session || :project || :repository || :branch || :client || :host || :since || :until = '' or (session, task) in chosen)
-          group by agent_type order by subagents desc, agent_type
-      gates_by_reason:
-        title: Gates by reason
-        description: What hooks allowed and denied, and why. A block that both the hook log and the transcript
-          show counts once, under the log's name and reason.
-        hide_sql: true
-        params:
-        - session
-        - project
-        - since
-        - until
-        - repository
-        - branch
-        - client
-        - host
-        sql: |-
-          with typed (whole, text) as (
-            select trim(value), lower(trim(value)) from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
-          ),
-          bare (whole, text) as (
-            select whole, text from typed
-            union select whole, substr(text, 9) from typed where substr(text, 1, 8) = 'session_'
-          ),
-          spellings (whole, start, subagents_only) as (
-            select whole, text, 0 from bare where text <> ''
-            union all
-            select whole, substr(text, 7), 1 from bare
-            where text <> '' and substr(replace(text, '_', '-'), 1, 6) = substr('agent-', 1, length(text))
-          ),
-          matches (whole, id, root, task, distance) as (
-            select whole, id, root, task, case
-              when id = whole then 0
-              when lower(id) = start or lower(id) = lower(start || '@' || root) then 1
-              else 2 end
-            -- The range holds every casing of the prefix, and lets the index do the work.
-            from spellings cross join sessions on id >= upper(start) and id < start || char(1114111)
-            where lower(substr(id, 1, length(start))) = start and (id <> root or not subagents_only)
-          ),
-          named (id, root, task) as (
-            select distinct id, root, task
-            from (select *, rank() over (partition by whole order by distance) as place from matches)
-            where place = 1
-          ),
-          every_project (path) as (select distinct project from tasks),
-          -- A name stands for the project with that path; else for those whose path ends in those folders;
-          -- else for those whose path holds it.
-          project_fits (name, path, distance) as (
-            select name, path, case
-              when plain = rtrim(name, '/') then 0
-              when substr(plain, -length(ending)) = ending then 1
-              when instr(plain, name) then 2 end
-            from (
-              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
-              from json_each(iif(:project glob '[[]"*' and json_valid(:project), :project, json_array(:project)))
-            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_project)
-          ),
-          fitting_project (path) as (
-            select path
-            from (select *, min(distance) over (partition by name) as nearest from project_fits)
-            where distance = nearest
-          ),
-          every_repository (path) as (select distinct repository from tasks),
-          -- A name stands for the repository with that path; else for those whose path ends in those folders;
-          -- else for those whose path holds it.
-          repository_fits (name, path, distance) as (
-            select name, path, case
-              when plain = rtrim(name, '/') then 0
-              when substr(plain, -length(ending)) = ending then 1
-              when instr(plain, name) then 2 end
-            from (
-              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
-              from json_each(iif(:repository glob '[[]"*' and json_valid(:repository), :repository, json_array(:repository)))
-            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_repository)
-          ),
-          fitting_repository (path) as (
-            select path
-            from (select *, min(distance) over (partition by name) as nearest from repository_fits)
-            where distance = nearest
-          ),
-          at_any_time (session, task, at) as (
-            select session, task, at from tasks
-            where (:session = '' or session in (select root from named))
-              and (:project = '' or project in fitting_project)
-              and (:repository = '' or repository in fitting_repository)
-              and (:branch = '' or branch in (select value from json_each(iif(:branch glob '[[]"*' and json_valid(:branch), :branch, json_array(:branch)))))
-              and (:client = '' or client in (select value from json_each(iif(:client glob '[[]"*' and json_valid(:client), :client, json_array(:client)))))
-              and (:host = '' or host in (select value from json_each(iif(:host glob '[[]"*' and json_valid(:host), :host, json_array(:host)))))
-          ),
-          chosen (session, task) as (
-            select session, task from at_any_time
-            where at >= :since and substr(at, 1, length(:until)) <= :until
-          ),
-          judged as (
-            select distinct id, session, coalesce(subagent, session) as agent, step, at, ended, gate,
-              iif(outcome = 'ok', 'allow', 'deny') as decision,
-              iif(step = 'gate', coalesce(code, detail), substr(error, 1, 200)) as reason
-            from steps where gate is not null and (:session || :project || :repository || :branch || :client || :host || :since || :until = '' or (session, task) in chosen)
-          ),
-          -- A log's time may be in whole seconds, so a denial is matched to a call by the second.
-          during as (
-            select blocked.id, blocked.at, min(logged.at || logged.id) as earliest, count(*) as denials
-            from judged as blocked join judged as logged on logged.agent = blocked.agent
-              and logged.step = 'gate' and logged.decision = 'deny'
-              and substr(logged.at, 1, 19) between substr(blocked.at, 1, 19) and substr(blocked.ended, 1, 19)
-            where blocked.step = 'tool' group by blocked.id
-          ),
-          -- Calls that ran side by side share their denials, one each.
-          also_logged (id) as (
-            select id from (
-              select id, denials, row_number() over (partition by earliest order by at, id) as turn from during
-            ) where turn <= denials
-          )
-          select gate, decision, reason, count(*) as times, count(distinct session) as sessions,
-            max(at) as latest
-          from judged where id not in also_logged
-          group by gate, decision, reason order by decision desc, times desc, gate, reason
-      skills:
-        title: Skills
-        description: 'How often each skill was loaded, and how: by the model, by the user, by a read or
-          as a preload.'
-        hide_sql: true
-        params:
-        - session
-        - project
-        - since
-        - until
-        - repository
-        - branch
-        - client
-        - host
-        sql: |-
-          with typed (whole, text) as (
-            select trim(value), lower(trim(value)) from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
-          ),
-          bare (whole, text) as (
-            select whole, text from typed
-            union select whole, substr(text, 9) from typed where substr(text, 1, 8) = 'session_'
-          ),
-          spellings (whole, start, subagents_only) as (
-            select whole, text, 0 from bare where text <> ''
-            union all
-            select whole, substr(text, 7), 1 from bare
-            where text <> '' and substr(replace(text, '_', '-'), 1, 6) = substr('agent-', 1, length(text))
-          ),
-          matches (whole, id, root, task, distance) as (
-            select whole, id, root, task, case
-              when id = whole then 0
-              when lower(id) = start or lower(id) = lower(start || '@' || root) then 1
-              else 2 end
-            -- The range holds every casing of the prefix, and lets the index do the work.
-            from spellings cross join sessions on id >= upper(start) and id < start || char(1114111)
-            where lower(substr(id, 1, length(start))) = start and (id <> root or not subagents_only)
-          ),
-          named (id, root, task) as (
-            select distinct id, root, task
-            from (select *, rank() over (partition by whole order by distance) as place from matches)
-            where place = 1
-          ),
-          every_project (path) as (select distinct project from tasks),
-          -- A name stands for the project with that path; else for those whose path ends in those folders;
-          -- else for those whose path holds it.
-          project_fits (name, path, distance) as (
-            select name, path, case
-              when plain = rtrim(name, '/') then 0
-              when substr(plain, -length(ending)) = ending then 1
-              when instr(plain, name) then 2 end
-            from (
-              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
-              from json_each(iif(:project glob '[[]"*' and json_valid(:project), :project, json_array(:project)))
-            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_project)
-          ),
-          fitting_project (path) as (
-            select path
-            from (select *, min(distance) over (partition by name) as nearest from project_fits)
-            where distance = nearest
-          ),
-          every_repository (path) as (select distinct repository from tasks),
-          -- A name stands for the repository with that path; else for those whose path ends in those folders;
-          -- else for those whose path holds it.
-          repository_fits (name, path, distance) as (
-            select name, path, case
-              when plain = rtrim(name, '/') then 0
-              when substr(plain, -length(ending)) = ending then 1
-              when instr(plain, name) then 2 end
-            from (
-              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
-              from json_each(iif(:repository glob '[[]"*' and json_valid(:repository), :repository, json_array(:repository)))
-            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_repository)
-          ),
-          fitting_repository (path) as (
-            select path
-            from (select *, min(distance) over (partition by name) as nearest from repository_fits)
-            where distance = nearest
-          ),
-          at_any_time (session, task, at) as (
-            select session, task, at from tasks
-            where (:session = '' or session in (select root from named))
-              and (:project = '' or project in fitting_project)
-              and (:repository = '' or repository in fitting_repository)
-              and (:branch = '' or branch in (select value from json_each(iif(:branch glob '[[]"*' and json_valid(:branch), :branch, json_array(:branch)))))
-              and (:client = '' or client in (select value from json_each(iif(:client glob '[[]"*' and json_valid(:client), :client, json_array(:client)))))
-              and (:host = '' or host in (select value from json_each(iif(:host glob '[[]"*' and json_valid(:host), :host, json_array(:host)))))
-          ),
-          chosen (session, task) as (
-            select session, task from at_any_time
-            where at >= :since and substr(at, 1, length(:until)) <= :until
-          )
-          select name, count(*) as loads, sum(how = 'model') as by_model, sum(how = 'user') as by_user,
-            sum(how = 'read') as by_read, sum(how = 'preload') as preloaded,
-            count(distinct session) as sessions, max(at) as latest
-          from steps where step = 'skill' and (:session || :project || :repository || :branch || :client || :host || :since || :until = '' or (session, task) in chosen)
-          group by name order by loads desc, name
       cost_by_branch:
         title: Cost by branch
-        description: Tasks and their cost for each branch of each repository, dearest first. Cost is an
-          estimate in US dollars at list prices. Gives 100 rows unless a limit is set.
+        description: Tasks and their cost for each branch of each repository, costliest first. Cost is
+          an estimate in US dollars at list prices. Gives 100 rows unless a limit is set.
         hide_sql: true
         params:
         - session
@@ -2247,7 +1792,7 @@ databases:
       cost_by_pull_request:
         title: Cost by pull request
         description: The tasks that opened or named a pull request, or ended on its branch, and their
-          cost, dearest first. A task that served several is shared equally among them. Each row leads
+          cost, costliest first. A task that served several is shared equally among them. Each row leads
           to the task that opened it. Gives 100 rows unless a limit is set.
         hide_sql: true
         params:
@@ -2853,10 +2398,10 @@ databases:
           select target as file, count(*) as calls, max(at) as latest
           from steps where target is not null and name <> 'Skill' and (:session || :project || :repository || :branch || :client || :host || :since || :until = '' or (session, task) in chosen)
           group by target order by calls desc, file limit coalesce(nullif(cast(:limit as integer), 0), 100)
-      usage_by_day:
-        title: Usage by day and model
-        description: Tokens and cost for each day and model, latest first. Days are UTC's unless a zone
-          is given. Cost is an estimate in US dollars at list prices; an unknown model has none.
+      slowest_steps:
+        title: Slowest steps
+        description: Tool calls by duration, less any wait at a permission prompt that the transcript
+          shows. Gives 100 rows unless a limit is set.
         hide_sql: true
         params:
         - session
@@ -2867,7 +2412,7 @@ databases:
         - branch
         - client
         - host
-        - offsets
+        - limit
         sql: |-
           with typed (whole, text) as (
             select trim(value), lower(trim(value)) from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
@@ -2945,41 +2490,433 @@ databases:
             select session, task from at_any_time
             where at >= :since and substr(at, 1, length(:until)) <= :until
           ),
-          -- Totals are kept by UTC's days. In another zone, they serve only a session that is within one day.
-          spans (session, local_day, has_totals) as (
-            select id, date(datetime(at, coalesce((
-              select value from json_each(iif(json_valid(:offsets), :offsets, '[]')) where key <= at
-            ), '+0 minutes'))), :branch = '' and (:offsets = '' or (
-              date(datetime(at, coalesce((
-              select value from json_each(iif(json_valid(:offsets), :offsets, '[]')) where key <= at
-            ), '+0 minutes'))) = date(datetime(ended, coalesce((
-              select value from json_each(iif(json_valid(:offsets), :offsets, '[]')) where key <= ended
-            ), '+0 minutes')))
-              and at >= :since and substr(ended, 1, length(:until)) <= :until
-            ))
-            from sessions
-            where id = root and (:session || :project || :repository || :branch || :client || :host || :since || :until = '' or id in (select session from at_any_time))
-          ),
-          used as (
-            select iif(:offsets = '', day, local_day) as day, model, responses, input_tokens,
-              cache_read_tokens, cache_write_tokens, output_tokens, output_is_floor, cost, cost_is_floor
-            from spans cross join daily_usage using (session)
-            where has_totals and day >= substr(:since, 1, 10) and substr(day, 1, length(:until)) <= :until
+          own as (
+            select * from steps where :session || :project || :repository || :branch || :client || :host || :since || :until = ''
             union all
-            select date(datetime(at, coalesce((
-              select value from json_each(iif(json_valid(:offsets), :offsets, '[]')) where key <= at
-            ), '+0 minutes'))), model, 1, input_tokens, cache_read_tokens, cache_write_tokens,
-              output_tokens, output_is_floor, cost, cost_is_floor
-            from spans cross join responses using (session)
-            where has_totals is not 1
-              and (:session || :project || :repository || :branch || :client || :host || :since || :until = '' or (session, task) in (select session, task from at_any_time))
-              and at >= :since and substr(at, 1, length(:until)) <= :until
+            select steps.* from chosen cross join steps using (session, task) where not :session || :project || :repository || :branch || :client || :host || :since || :until = ''
           )
-          select day, model, sum(responses) as responses, sum(input_tokens) as input_tokens, sum(cache_read_tokens) as cache_read_tokens,
+          select session, subagent, task, id as step_id, at, ms - coalesce(approval_ms, 0) as ms, name,
+            outcome, substr(coalesce(detail, target), 1, 200) as detail, approval_ms
+          from own where step = 'tool' and ms is not null and helper is null
+          order by 6 desc, id limit coalesce(nullif(cast(:limit as integer), 0), 100)
+      failures_by_tool:
+        title: Failures by tool
+        description: How often each tool's calls failed, were refused or never ended. Invalid calls are
+          those of the refused that the client itself rejected.
+        hide_sql: true
+        params:
+        - session
+        - project
+        - since
+        - until
+        - repository
+        - branch
+        - client
+        - host
+        sql: |-
+          with typed (whole, text) as (
+            select trim(value), lower(trim(value)) from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
+          ),
+          bare (whole, text) as (
+            select whole, text from typed
+            union select whole, substr(text, 9) from typed where substr(text, 1, 8) = 'session_'
+          ),
+          spellings (whole, start, subagents_only) as (
+            select whole, text, 0 from bare where text <> ''
+            union all
+            select whole, substr(text, 7), 1 from bare
+            where text <> '' and substr(replace(text, '_', '-'), 1, 6) = substr('agent-', 1, length(text))
+          ),
+          matches (whole, id, root, task, distance) as (
+            select whole, id, root, task, case
+              when id = whole then 0
+              when lower(id) = start or lower(id) = lower(start || '@' || root) then 1
+              else 2 end
+            -- The range holds every casing of the prefix, and lets the index do the work.
+            from spellings cross join sessions on id >= upper(start) and id < start || char(1114111)
+            where lower(substr(id, 1, length(start))) = start and (id <> root or not subagents_only)
+          ),
+          named (id, root, task) as (
+            select distinct id, root, task
+            from (select *, rank() over (partition by whole order by distance) as place from matches)
+            where place = 1
+          ),
+          every_project (path) as (select distinct project from tasks),
+          -- A name stands for the project with that path; else for those whose path ends in those folders;
+          -- else for those whose path holds it.
+          project_fits (name, path, distance) as (
+            select name, path, case
+              when plain = rtrim(name, '/') then 0
+              when substr(plain, -length(ending)) = ending then 1
+              when instr(plain, name) then 2 end
+            from (
+              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
+              from json_each(iif(:project glob '[[]"*' and json_valid(:project), :project, json_array(:project)))
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_project)
+          ),
+          fitting_project (path) as (
+            select path
+            from (select *, min(distance) over (partition by name) as nearest from project_fits)
+            where distance = nearest
+          ),
+          every_repository (path) as (select distinct repository from tasks),
+          -- A name stands for the repository with that path; else for those whose path ends in those folders;
+          -- else for those whose path holds it.
+          repository_fits (name, path, distance) as (
+            select name, path, case
+              when plain = rtrim(name, '/') then 0
+              when substr(plain, -length(ending)) = ending then 1
+              when instr(plain, name) then 2 end
+            from (
+              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
+              from json_each(iif(:repository glob '[[]"*' and json_valid(:repository), :repository, json_array(:repository)))
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_repository)
+          ),
+          fitting_repository (path) as (
+            select path
+            from (select *, min(distance) over (partition by name) as nearest from repository_fits)
+            where distance = nearest
+          ),
+          at_any_time (session, task, at) as (
+            select session, task, at from tasks
+            where (:session = '' or session in (select root from named))
+              and (:project = '' or project in fitting_project)
+              and (:repository = '' or repository in fitting_repository)
+              and (:branch = '' or branch in (select value from json_each(iif(:branch glob '[[]"*' and json_valid(:branch), :branch, json_array(:branch)))))
+              and (:client = '' or client in (select value from json_each(iif(:client glob '[[]"*' and json_valid(:client), :client, json_array(:client)))))
+              and (:host = '' or host in (select value from json_each(iif(:host glob '[[]"*' and json_valid(:host), :host, json_array(:host)))))
+          ),
+          chosen (session, task) as (
+            select session, task from at_any_time
+            where at >= :since and substr(at, 1, length(:until)) <= :until
+          ),
+          -- A session's totals spare reading its steps, unless only some of its tasks are chosen.
+          whole (session) as (
+            select session from chosen group by session
+            having count(*) = (select count(*) from tasks where session = chosen.session)
+          ),
+          counts (name, calls, failed, refused, unfinished, ms, invalid) as (
+            select name, calls, failed_calls, refused_calls, unfinished_calls, ms, invalid_calls
+            from tool_totals where :session || :project || :repository || :branch || :client || :host || :since || :until = '' or session in whole
+            union all
+            select name, 1, outcome is 'failed', outcome is 'refused', ended is null, ms, code is 'host'
+            from chosen cross join steps using (session, task)
+            where not :session || :project || :repository || :branch || :client || :host || :since || :until = '' and chosen.session not in whole and step = 'tool'
+          )
+          select name, sum(calls) as calls, sum(failed) as failed_calls, sum(refused) as refused_calls,
+            sum(unfinished) as unfinished_calls,
+            round(100.0 * sum(failed) / sum(calls), 1) as percent_failed, coalesce(sum(ms), 0) as ms,
+            sum(invalid) as invalid_calls
+          from counts group by name order by failed_calls desc, calls desc, name
+      subagents_by_type:
+        title: Subagents by type
+        description: How often each type of subagent ran and failed, how long it took, and its own tokens.
+          Cost is an estimate in US dollars at list prices.
+        hide_sql: true
+        params:
+        - session
+        - project
+        - since
+        - until
+        - repository
+        - branch
+        - client
+        - host
+        sql: |-
+          with typed (whole, text) as (
+            select trim(value), lower(trim(value)) from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
+          ),
+          bare (whole, text) as (
+            select whole, text from typed
+            union select whole, substr(text, 9) from typed where substr(text, 1, 8) = 'session_'
+          ),
+          spellings (whole, start, subagents_only) as (
+            select whole, text, 0 from bare where text <> ''
+            union all
+            select whole, substr(text, 7), 1 from bare
+            where text <> '' and substr(replace(text, '_', '-'), 1, 6) = substr('agent-', 1, length(text))
+          ),
+          matches (whole, id, root, task, distance) as (
+            select whole, id, root, task, case
+              when id = whole then 0
+              when lower(id) = start or lower(id) = lower(start || '@' || root) then 1
+              else 2 end
+            -- The range holds every casing of the prefix, and lets the index do the work.
+            from spellings cross join sessions on id >= upper(start) and id < start || char(1114111)
+            where lower(substr(id, 1, length(start))) = start and (id <> root or not subagents_only)
+          ),
+          named (id, root, task) as (
+            select distinct id, root, task
+            from (select *, rank() over (partition by whole order by distance) as place from matches)
+            where place = 1
+          ),
+          every_project (path) as (select distinct project from tasks),
+          -- A name stands for the project with that path; else for those whose path ends in those folders;
+          -- else for those whose path holds it.
+          project_fits (name, path, distance) as (
+            select name, path, case
+              when plain = rtrim(name, '/') then 0
+              when substr(plain, -length(ending)) = ending then 1
+              when instr(plain, name) then 2 end
+            from (
+              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
+              from json_each(iif(:project glob '[[]"*' and json_valid(:project), :project, json_array(:project)))
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_project)
+          ),
+          fitting_project (path) as (
+            select path
+            from (select *, min(distance) over (partition by name) as nearest from project_fits)
+            where distance = nearest
+          ),
+          every_repository (path) as (select distinct repository from tasks),
+          -- A name stands for the repository with that path; else for those whose path ends in those folders;
+          -- else for those whose path holds it.
+          repository_fits (name, path, distance) as (
+            select name, path, case
+              when plain = rtrim(name, '/') then 0
+              when substr(plain, -length(ending)) = ending then 1
+              when instr(plain, name) then 2 end
+            from (
+              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
+              from json_each(iif(:repository glob '[[]"*' and json_valid(:repository), :repository, json_array(:repository)))
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_repository)
+          ),
+          fitting_repository (path) as (
+            select path
+            from (select *, min(distance) over (partition by name) as nearest from repository_fits)
+            where distance = nearest
+          ),
+          at_any_time (session, task, at) as (
+            select session, task, at from tasks
+            where (:session = '' or session in (select root from named))
+              and (:project = '' or project in fitting_project)
+              and (:repository = '' or repository in fitting_repository)
+              and (:branch = '' or branch in (select value from json_each(iif(:branch glob '[[]"*' and json_valid(:branch), :branch, json_array(:branch)))))
+              and (:client = '' or client in (select value from json_each(iif(:client glob '[[]"*' and json_valid(:client), :client, json_array(:client)))))
+              and (:host = '' or host in (select value from json_each(iif(:host glob '[[]"*' and json_valid(:host), :host, json_array(:host)))))
+          ),
+          chosen (session, task) as (
+            select session, task from at_any_time
+            where at >= :since and substr(at, 1, length(:until)) <= :until
+          )
+          select agent_type, count(*) as subagents, sum(outcome is 'failed') as failed,
+            cast(avg(ms) as integer) as mean_ms, max(ms) as longest_ms, sum(input_tokens) as input_tokens, sum(cache_read_tokens) as cache_read_tokens,
             sum(cache_write_tokens) as cache_write_tokens, sum(output_tokens) as output_tokens,
             max(output_is_floor) as output_is_floor, round(sum(cost), 4) as cost,
             max(cost_is_floor) as cost_is_floor
-          from used group by day, model order by day desc, cost desc, model
+          from steps where step = 'agent' and subagent is not null and helper is null and (:session || :project || :repository || :branch || :client || :host || :since || :until = '' or (session, task) in chosen)
+          group by agent_type order by subagents desc, agent_type
+      gates_by_reason:
+        title: Gates by reason
+        description: What hooks allowed and denied, and why. A block that both the hook log and the transcript
+          show counts once, under the log's name and reason.
+        hide_sql: true
+        params:
+        - session
+        - project
+        - since
+        - until
+        - repository
+        - branch
+        - client
+        - host
+        sql: |-
+          with typed (whole, text) as (
+            select trim(value), lower(trim(value)) from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
+          ),
+          bare (whole, text) as (
+            select whole, text from typed
+            union select whole, substr(text, 9) from typed where substr(text, 1, 8) = 'session_'
+          ),
+          spellings (whole, start, subagents_only) as (
+            select whole, text, 0 from bare where text <> ''
+            union all
+            select whole, substr(text, 7), 1 from bare
+            where text <> '' and substr(replace(text, '_', '-'), 1, 6) = substr('agent-', 1, length(text))
+          ),
+          matches (whole, id, root, task, distance) as (
+            select whole, id, root, task, case
+              when id = whole then 0
+              when lower(id) = start or lower(id) = lower(start || '@' || root) then 1
+              else 2 end
+            -- The range holds every casing of the prefix, and lets the index do the work.
+            from spellings cross join sessions on id >= upper(start) and id < start || char(1114111)
+            where lower(substr(id, 1, length(start))) = start and (id <> root or not subagents_only)
+          ),
+          named (id, root, task) as (
+            select distinct id, root, task
+            from (select *, rank() over (partition by whole order by distance) as place from matches)
+            where place = 1
+          ),
+          every_project (path) as (select distinct project from tasks),
+          -- A name stands for the project with that path; else for those whose path ends in those folders;
+          -- else for those whose path holds it.
+          project_fits (name, path, distance) as (
+            select name, path, case
+              when plain = rtrim(name, '/') then 0
+              when substr(plain, -length(ending)) = ending then 1
+              when instr(plain, name) then 2 end
+            from (
+              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
+              from json_each(iif(:project glob '[[]"*' and json_valid(:project), :project, json_array(:project)))
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_project)
+          ),
+          fitting_project (path) as (
+            select path
+            from (select *, min(distance) over (partition by name) as nearest from project_fits)
+            where distance = nearest
+          ),
+          every_repository (path) as (select distinct repository from tasks),
+          -- A name stands for the repository with that path; else for those whose path ends in those folders;
+          -- else for those whose path holds it.
+          repository_fits (name, path, distance) as (
+            select name, path, case
+              when plain = rtrim(name, '/') then 0
+              when substr(plain, -length(ending)) = ending then 1
+              when instr(plain, name) then 2 end
+            from (
+              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
+              from json_each(iif(:repository glob '[[]"*' and json_valid(:repository), :repository, json_array(:repository)))
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_repository)
+          ),
+          fitting_repository (path) as (
+            select path
+            from (select *, min(distance) over (partition by name) as nearest from repository_fits)
+            where distance = nearest
+          ),
+          at_any_time (session, task, at) as (
+            select session, task, at from tasks
+            where (:session = '' or session in (select root from named))
+              and (:project = '' or project in fitting_project)
+              and (:repository = '' or repository in fitting_repository)
+              and (:branch = '' or branch in (select value from json_each(iif(:branch glob '[[]"*' and json_valid(:branch), :branch, json_array(:branch)))))
+              and (:client = '' or client in (select value from json_each(iif(:client glob '[[]"*' and json_valid(:client), :client, json_array(:client)))))
+              and (:host = '' or host in (select value from json_each(iif(:host glob '[[]"*' and json_valid(:host), :host, json_array(:host)))))
+          ),
+          chosen (session, task) as (
+            select session, task from at_any_time
+            where at >= :since and substr(at, 1, length(:until)) <= :until
+          ),
+          judged as (
+            select distinct id, session, coalesce(subagent, session) as agent, step, at, ended, gate,
+              iif(outcome = 'ok', 'allow', 'deny') as decision,
+              iif(step = 'gate', coalesce(code, detail), substr(error, 1, 200)) as reason
+            from steps where gate is not null and (:session || :project || :repository || :branch || :client || :host || :since || :until = '' or (session, task) in chosen)
+          ),
+          -- A log's time may be in whole seconds, so a denial is matched to a call by the second.
+          during as (
+            select blocked.id, blocked.at, min(logged.at || logged.id) as earliest, count(*) as denials
+            from judged as blocked join judged as logged on logged.agent = blocked.agent
+              and logged.step = 'gate' and logged.decision = 'deny'
+              and substr(logged.at, 1, 19) between substr(blocked.at, 1, 19) and substr(blocked.ended, 1, 19)
+            where blocked.step = 'tool' group by blocked.id
+          ),
+          -- Calls that ran side by side share their denials, one each.
+          also_logged (id) as (
+            select id from (
+              select id, denials, row_number() over (partition by earliest order by at, id) as turn from during
+            ) where turn <= denials
+          )
+          select gate, decision, reason, count(*) as times, count(distinct session) as sessions,
+            max(at) as latest
+          from judged where id not in also_logged
+          group by gate, decision, reason order by decision desc, times desc, gate, reason
+      skills:
+        title: Skills
+        description: 'How often each skill was loaded, and how: by the model, by the user, by a read or
+          as a preload.'
+        hide_sql: true
+        params:
+        - session
+        - project
+        - since
+        - until
+        - repository
+        - branch
+        - client
+        - host
+        sql: |-
+          with typed (whole, text) as (
+            select trim(value), lower(trim(value)) from json_each(iif(:session glob '[[]"*' and json_valid(:session), :session, json_array(:session)))
+          ),
+          bare (whole, text) as (
+            select whole, text from typed
+            union select whole, substr(text, 9) from typed where substr(text, 1, 8) = 'session_'
+          ),
+          spellings (whole, start, subagents_only) as (
+            select whole, text, 0 from bare where text <> ''
+            union all
+            select whole, substr(text, 7), 1 from bare
+            where text <> '' and substr(replace(text, '_', '-'), 1, 6) = substr('agent-', 1, length(text))
+          ),
+          matches (whole, id, root, task, distance) as (
+            select whole, id, root, task, case
+              when id = whole then 0
+              when lower(id) = start or lower(id) = lower(start || '@' || root) then 1
+              else 2 end
+            -- The range holds every casing of the prefix, and lets the index do the work.
+            from spellings cross join sessions on id >= upper(start) and id < start || char(1114111)
+            where lower(substr(id, 1, length(start))) = start and (id <> root or not subagents_only)
+          ),
+          named (id, root, task) as (
+            select distinct id, root, task
+            from (select *, rank() over (partition by whole order by distance) as place from matches)
+            where place = 1
+          ),
+          every_project (path) as (select distinct project from tasks),
+          -- A name stands for the project with that path; else for those whose path ends in those folders;
+          -- else for those whose path holds it.
+          project_fits (name, path, distance) as (
+            select name, path, case
+              when plain = rtrim(name, '/') then 0
+              when substr(plain, -length(ending)) = ending then 1
+              when instr(plain, name) then 2 end
+            from (
+              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
+              from json_each(iif(:project glob '[[]"*' and json_valid(:project), :project, json_array(:project)))
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_project)
+          ),
+          fitting_project (path) as (
+            select path
+            from (select *, min(distance) over (partition by name) as nearest from project_fits)
+            where distance = nearest
+          ),
+          every_repository (path) as (select distinct repository from tasks),
+          -- A name stands for the repository with that path; else for those whose path ends in those folders;
+          -- else for those whose path holds it.
+          repository_fits (name, path, distance) as (
+            select name, path, case
+              when plain = rtrim(name, '/') then 0
+              when substr(plain, -length(ending)) = ending then 1
+              when instr(plain, name) then 2 end
+            from (
+              select replace(value, '\', '/') as name, '/' || trim(replace(value, '\', '/'), '/') as ending
+              from json_each(iif(:repository glob '[[]"*' and json_valid(:repository), :repository, json_array(:repository)))
+            ), (select path, rtrim(replace(path, '\', '/'), '/') as plain from every_repository)
+          ),
+          fitting_repository (path) as (
+            select path
+            from (select *, min(distance) over (partition by name) as nearest from repository_fits)
+            where distance = nearest
+          ),
+          at_any_time (session, task, at) as (
+            select session, task, at from tasks
+            where (:session = '' or session in (select root from named))
+              and (:project = '' or project in fitting_project)
+              and (:repository = '' or repository in fitting_repository)
+              and (:branch = '' or branch in (select value from json_each(iif(:branch glob '[[]"*' and json_valid(:branch), :branch, json_array(:branch)))))
+              and (:client = '' or client in (select value from json_each(iif(:client glob '[[]"*' and json_valid(:client), :client, json_array(:client)))))
+              and (:host = '' or host in (select value from json_each(iif(:host glob '[[]"*' and json_valid(:host), :host, json_array(:host)))))
+          ),
+          chosen (session, task) as (
+            select session, task from at_any_time
+            where at >= :since and substr(at, 1, length(:until)) <= :until
+          )
+          select name, count(*) as loads, sum(how = 'model') as by_model, sum(how = 'user') as by_user,
+            sum(how = 'read') as by_read, sum(how = 'preload') as preloaded,
+            count(distinct session) as sessions, max(at) as latest
+          from steps where step = 'skill' and (:session || :project || :repository || :branch || :client || :host || :since || :until = '' or (session, task) in chosen)
+          group by name order by loads desc, name
       gaps_by_version:
         title: Gaps by client and version
         description: What each version of each client left out of its transcripts, newest version first,

@@ -120,11 +120,11 @@
  * @property {number} hit_count
  * @property {string} [warning] That history is not being saved. Only from a live server.
  *
- * @typedef {{name: string, title: string, description: string}} ReportLink
+ * @typedef {{name: string, title: string, description: string, topic: string}} ReportLink
  *
  * @typedef {ReportLink & {
  *   takes: string[], parameters: Record<string, string>, columns: string[],
- *   rows: (string | number | null)[][], has_more: boolean,
+ *   rows: (string | number | null)[][], has_more: boolean, note?: string,
  * }} Report
  *
  * @typedef {object} Source Where a page's data comes from: the live server, or the site's files.

@@ -6,10 +6,11 @@ import pytest
 from playwright.sync_api import expect
 
 from agent_record.api import QUERIES, ask
-from agent_record.api.pages import site_reports, site_search
+from agent_record.api.pages import site_search
 from agent_record.api.pages.reports import REPORTS
 from agent_record.share.options import Sharing
 from agent_record.share.snapshot import take_snapshot
+from agent_record.times import from_iso
 from tests.browser.servers import file_host
 from tests.publish.command import publish
 from tests.support import ClaudeSession, ingest_home
@@ -52,29 +53,31 @@ def test_search_finds_what_the_server_does(visit, home, tmp_path, monkeypatch):
     assert [answer["hit_count"] for answer in answers[:3]] == [9, 9, 3]
 
 
-@pytest.mark.parametrize("by", ["nothing", "session", "project", "client", "dates"])
+@pytest.mark.parametrize("by", ["nothing", "session", "project", "client", "day", "since"])
 def test_each_query_is_answered_whole(visit, static_base, record, showcase, by):
     site = visit(static_base, record)
-    ((project, day),) = site.sql(
-        "select project, substr(at, 1, 10) from tasks where task = ?", showcase["task"]
+    ((project, day, earlier),) = site.sql(
+        "select project, date(at), date(at, '-2 days') from tasks where task = ?", showcase["task"]
     )
     given = {
         "nothing": {}, "session": {"session": showcase["session"][:8]},
         "project": {"project": project.rpartition("/")[2]}, "client": {"client": "claude"},
-        "dates": {"since": day, "until": day, "tz": "Asia/Tokyo"},
+        "day": {"since": day, "until": day}, "since": {"since": earlier},
     }[by]  # fmt: skip
     cases = [[name, given | {"limit": "99999"}] for name in REPORTS if name != "search"]
     cases += [
-        ["compare", given | {"by": "" if by == "session" else "model"}],
+        ["compare", given | {"by": "model" if by in ("nothing", "project", "client") else ""}],
         ["top_findings", given | {"kind": "large_result"}],
     ]
     answers = site.open("overview").evaluate(CALL, ["report", cases])
     with take_snapshot(record, Sharing(text="full")) as shared:
         for (name, parameters), answer in zip(cases, answers, strict=True):
-            is_answered = by != "dates" or name in site_reports.BY_TASK
-            assert (given.keys() <= {*answer["takes"]}) == is_answered, name
-            if is_answered and given.keys() <= {*QUERIES[name].takes}:
+            assert given.keys() <= {*answer["takes"]} or name == "gaps_by_version", name
+            if given.keys() <= {*QUERIES[name].takes}:
                 expected = ask(shared, name, parameters).rows
+                if "first 100 rows" in answer["note"]:
+                    assert by in ("day", "since") and len(expected) > 100
+                    expected = expected[:100]
                 assert Counter(map(tuple, answer["rows"])) == Counter(expected), name
                 assert not answer["has_more"]
 
@@ -97,11 +100,31 @@ def test_a_sessions_totals_count_its_tasks_and_others_pull_requests(visit, home,
     assert tasks == [[2], [1], [2], [1]]
 
 
+def test_a_period_is_the_reader_s_own_or_else_says_that_it_is_utc_s(visit, home, tmp_path):
+    for number, hours in enumerate((2, 14, 26, 38, 50)):
+        session = ClaudeSession(
+            home, str(number), at=from_iso("2026-10-10T00:00Z") + hours * 3_600_000
+        )
+        session.turn("Work.")
+    publish(db := ingest_home(home, tmp_path / "record.db"), tmp_path / "site")
+    with file_host(tmp_path / "site") as origin:
+        zones = ("Europe/Berlin", "America/Chicago")
+        cases = [["recent_sessions", {"since": "2026-10-11", "tz": tz}] for tz in zones]
+        page = visit(f"{origin}/record", db).open("overview")
+        answers = page.evaluate(CALL, ["report", cases])
+    assert [len(it["rows"]) for it in answers] == [3, 3]
+    assert [("tz" in it["takes"], "UTC" in it["note"]) for it in answers] == [
+        (True, False),
+        (False, True),
+    ]
+
+
 def test_a_report_says_what_it_cut_and_what_it_did_not_apply(visit, static_base, record):
     site = visit(static_base, record)
     expect(site.open("slowest_steps").locator(".facts")).to_contain_text("The first 100 rows")
     expect(site.open("slowest_steps", limit=150).locator("tbody tr")).to_have_count(150)
-    expect(site.open("skills", since="2020").get_by_role("alert")).to_contain_text("by date")
+    ((last,),) = site.sql("select at from tasks order by at desc limit 1 offset 1")
+    expect(site.open("skills", until=last).get_by_role("alert")).to_contain_text("by date")
     page = site.open("skills", session="zzz")
     expect(page.locator("main")).to_contain_text("No session or subagent on this site")
 

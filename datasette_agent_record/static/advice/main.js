@@ -53,17 +53,14 @@ function draw({ reports: [causes, changes, waits, results, contexts], applied, o
       null,
       activeFilters(query, { facets: overview.facets, names: applied }),
       unapplied(query, applied),
+      !applied.includes("tz") && applied.includes("since") && el("p.muted", null, causes.note),
       sections,
       !sections.some(Boolean) && el("p.empty", null, "No task here has a known cost or a finding."),
     ),
     el("aside", { "aria-label": "Facets" }, compare, facetColumn(query, overview.facets, applied)),
   );
   if (body.isConnected) return;
-  redraw(
-    main,
-    el("div.page-head", null, heading, applied.includes("since") && dateFilter(query)),
-    body,
-  );
+  redraw(main, el("div.page-head", null, heading, dateFilter(query)), body);
 }
 
 /** @param {Report} report @param {(rows: import("../lists/grid.js").Row[]) => Node} show */

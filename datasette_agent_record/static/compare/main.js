@@ -180,7 +180,7 @@ function draw(report) {
   const heading = el("div", null, el("h1", null, report.title), el("p.muted", null, about));
   redraw(
     main,
-    el("div.page-head", null, heading, report.takes.includes("since") && dateFilter(query)),
+    el("div.page-head", null, heading, "since" in report.parameters && dateFilter(query)),
     controls(report.takes),
     results,
   );

@@ -112,7 +112,10 @@ export function unapplied(query, applied, own = []) {
   const words = new Set(names.map((name) => (/since|until/.test(name) ? "date" : name)));
   const why = isLive ? "This report cannot be answered by" : "A static site cannot answer this by";
   const text = `${why} ${new Intl.ListFormat("en", { type: "disjunction" }).format(words)}, so it is not narrowed by that.`;
-  return names.length && el("p.caution", { role: "alert" }, text);
+  const dates =
+    " It can for one day, or from a day on, in its last month and with no other filter.";
+  const hint = !isLive && words.has("date") && dates;
+  return names.length && el("p.caution", { role: "alert" }, text, hint);
 }
 
 /** Dates that are set here are in the address's zone, or else the reader's, which joins it. */

@@ -1,6 +1,6 @@
 // A query's rows as a table: the text first, as a link to what the row is about.
 
-import { el, withCode } from "../shared/dom.js";
+import { el, isPhone, withCode } from "../shared/dom.js";
 import * as format from "../shared/format.js";
 import { changed, currentQuery, filtered, sessionLink, taskLink } from "../shared/links.js";
 import { zoneOf } from "../shared/zone.js";
@@ -30,6 +30,7 @@ const TEXTS = [
 ];
 // An id is in the row's link, a floor is the ≥ on its figure, and prose stands under the text.
 const NOT_DRAWN = /^(session|subagent|task|step_id|prompt|advice|meaning|\w+_is_floor)$/;
+const HEADINGS = { at: "when", url: "pull request" };
 const DURATION = /(^|_)ms$/;
 
 /** @param {import("../types.js").Report} report @returns {Row[]} */
@@ -98,14 +99,13 @@ export function grid(columns, rows, query) {
   const figures = new Set(
     rest.filter((column) => rows.some((row) => typeof row[column] === "number")),
   );
+  // A phone shows only the first column or two.
+  const weight = (column) => Number(figures.has(column)) + Number(column === "cost");
+  if (isPhone()) rest.sort((one, other) => weight(other) - weight(one));
   const style = (column) => (figures.has(column) ? "figure" : null);
 
   function heading(column) {
-    const text = column
-      .replace(DURATION, " time")
-      .replace(/^at$/, "when")
-      .replaceAll("_", " ")
-      .trim();
+    const text = HEADINGS[column] ?? column.replace(DURATION, " time").replaceAll("_", " ").trim();
     if (!query) return el("th", { class: style(column), scope: "col" }, text);
     const order =
       (query.get("_sort") === column && "ascending") ||
@@ -133,7 +133,7 @@ export function grid(columns, rows, query) {
     return el(
       "tr",
       null,
-      el("td", { class: text.length > 40 || under ? "long" : null }, first, under),
+      el("td", { class: text.length > 30 || under ? "long" : null }, first, under),
       others,
     );
   }

@@ -3,6 +3,7 @@
 import { grid, rowsOf } from "../lists/grid.js";
 import { el } from "../shared/dom.js";
 import { source } from "../shared/frame.js";
+import { isLive } from "../shared/links.js";
 
 const ROWS = 8;
 
@@ -43,6 +44,9 @@ export async function codeMatches(query) {
   const parameters = new URLSearchParams(query);
   parameters.set("q", asked.q);
   parameters.set("limit", "1000000");
+  // A site has only a period's most changed files.
+  if (!isLive && asked.name === "files_changed")
+    for (const name of ["since", "until"]) parameters.delete(name);
   // Whoever may not see these tables can still search the rest.
   const report = await source.report(asked.name, parameters).catch(() => null);
   const rows = report ? rowsOf(report).filter(asked.fits).slice(0, ROWS) : [];

@@ -46,7 +46,7 @@ export function dayCharts(days, tz) {
           "h2",
           { title: `By the day on which a task began, in ${tz}` },
           title,
-          span > length && `, the last ${length} days`,
+          span > length && `, last ${length}`,
         ),
         most,
       ),

@@ -24,18 +24,25 @@ function load() {
   return source.report(pageName, asked);
 }
 
-/** @param {string[]} names */
-function parameterForm(names) {
+/** Each field suggests the values of its column. @param {string[]} names @param {import("../lists/grid.js").Row[]} rows */
+function parameterForm(names, rows) {
   function onsubmit(event) {
     event.preventDefault();
     location.assign(changed(Object.fromEntries(names.map((it) => [it, event.target[it].value]))));
   }
-  const field = (name) =>
-    el("label", null, `${LABELS[name] ?? name} `, el("input", { name, value: query.get(name) }));
+  function field(name) {
+    const input = el("input", { name, value: query.get(name), list: `${name}-values` });
+    const values = [...new Set(rows.map((row) => row[name]))].filter(Boolean);
+    const options = values.map((value) => el("option", { value }));
+    return [
+      el("label", null, `${LABELS[name] ?? name} `, input),
+      el("datalist", { id: `${name}-values` }, options),
+    ];
+  }
   return el("form.parameters", { onsubmit }, names.map(field), el("button", null, "Run"));
 }
 
-/** @param {import("../types.js").Report & {note?: string}} report */
+/** @param {import("../types.js").Report} report */
 function draw(report) {
   place(report.title);
   const rows = sorted(rowsOf(report), query);
@@ -68,8 +75,8 @@ function draw(report) {
   const own = report.takes.filter((it) => !FILTERS.includes(it) && it !== "limit");
   redraw(
     main,
-    el("div.page-head", null, heading, report.takes.includes("since") && dateFilter(query)),
-    own.length && parameterForm(own),
+    el("div.page-head", null, heading, "since" in report.parameters && dateFilter(query)),
+    own.length && parameterForm(own, rows.slice(0, shown)),
     results,
   );
 }

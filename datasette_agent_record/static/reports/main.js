@@ -12,14 +12,17 @@ function draw(reports) {
     el(
       "li.card",
       null,
-      el("h2", null, el("a", { href: filtered(name) }, title)),
+      el("h3", null, el("a", { href: filtered(name) }, title)),
       el("p.muted", null, description),
     );
+  const section = ([topic, its]) =>
+    el("section", null, el("h2", null, topic), el("ul.reports", null, its.map(item)));
+  const topics = [...Map.groupBy(reports, ({ topic }) => topic)];
   redraw(
     main,
     el("h1", null, "Reports"),
     activeFilters(currentQuery(), {}),
-    el("ul.reports", null, reports.map(item)),
+    el("div.results", null, topics.map(section)),
   );
 }
 

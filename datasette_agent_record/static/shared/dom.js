@@ -42,6 +42,9 @@ export function styled(element, properties) {
   return element;
 }
 
+/** As the styles have it. */
+export const isPhone = () => matchMedia("(width < 720px)").matches;
+
 /** @param {number} fraction */
 export const percent = (fraction) => `${(fraction * 100).toFixed(3)}%`;
 

@@ -1,6 +1,6 @@
 // What every page has: the bar, the footer, and the round of loading, drawing and following changes.
 
-import { el, redraw } from "./dom.js";
+import { el, isPhone, redraw } from "./dom.js";
 import { errorView, RequestError } from "./errors.js";
 import { currentQuery, filtered, isLive, link } from "./links.js";
 
@@ -44,7 +44,7 @@ function navigation() {
 function searchForm() {
   const given = document.body.dataset.page === "overview" ? currentQuery() : [];
   const kept = [...new URL(link("overview")).searchParams, ...given];
-  const label = "Search prompts, replies, commands";
+  const label = isPhone() ? "Search" : "Search text, a path or a commit";
   const value = new Map(kept).get("q");
   return el(
     "form.search",

@@ -1,6 +1,7 @@
 // A canned query's result, chosen among those that api/pages/site_reports.py published.
 
 import { FILTERS } from "../shared/links.js";
+import { inRange } from "./dates.js";
 import { contents, file } from "./files.js";
 import { key, narrowing } from "./tasks.js";
 
@@ -8,9 +9,10 @@ const DEFAULT_LIMIT = 100;
 const NO_ROWS = { rows: [], in_csv: {} };
 /** The filters that usually choose whole sessions. A site has no hosts. */
 const BY_SESSION = ["session", "project", "repository", "branch", "client"];
+const DATES = ["since", "until"];
 const BY_TASK = FILTERS.filter((name) => name !== "host");
 
-/** @typedef {import("./downloads.js").Table} Table @typedef {Omit<Table, "columns">} Rows */
+/** @typedef {import("./downloads.js").Table} Table @typedef {Omit<Table, "columns"> & {isCut?: boolean}} Rows */
 
 export const reports = async () => Object.values((await file((await contents()).reports)).listed);
 
@@ -20,29 +22,26 @@ export const reports = async () => Object.values((await file((await contents()).
  * @returns {Promise<import("../types.js").Report & Table>}
  */
 export async function report(name, query) {
-  const { listed, scopes } = await file((await contents()).reports);
+  const { listed } = await file((await contents()).reports);
   const { files, is_by_task, ...about } = listed[name];
   const by = Object.hasOwn(files, query.get("by")) ? query.get("by") : "";
   const hasLimit = about.takes.includes("limit");
   const limit = hasLimit ? Number(query.get("limit")) || DEFAULT_LIMIT : Infinity;
-  // A parameter that is named for a column asks for the rows that have that value.
-  const exact = about.takes.filter((it) => about.columns.includes(it) && !FILTERS.includes(it));
-  const narrowed = is_by_task
-    ? await rowsIn(files[by], limit, await rowFilter(about.columns, exact, query))
-    : await rowsOfSessions(scopes, name, by, query);
-  const { rows, in_csv } = narrowed ?? (await rowsIn(files[by], limit));
-  const bySession = narrowed || !isSet(BY_SESSION, query) ? BY_SESSION : [];
+  const { rows, in_csv, applied, isCut } = await (is_by_task ? narrowed : summed)(
+    listed[name],
+    by,
+    limit,
+    query,
+  );
+  const isInUtc = applied.includes("since") && !applied.includes("tz") && isSet(DATES, query);
   return {
     ...about,
-    takes: [
-      ...(is_by_task ? [...BY_TASK, ...exact] : bySession),
-      ...about.takes.filter((it) => it === "limit" || (it === "by" && by)),
-    ],
+    takes: [...applied, ...about.takes.filter((it) => it === "limit" || (it === "by" && by))],
     parameters: Object.fromEntries(about.takes.map((it) => [it, query.get(it) ?? ""])),
     rows: rows.slice(0, limit),
     has_more: rows.length > limit,
     in_csv,
-    note: await note(about.columns, rows),
+    note: await note(about.columns, rows, isInUtc, isCut),
   };
 }
 
@@ -61,34 +60,64 @@ async function rowsIn(names, limit, keeps = (_row) => true) {
   return found;
 }
 
+/** A report with a row for each task, step or finding. */
+async function narrowed({ files, columns, takes }, by, limit, query) {
+  // A parameter that is named for a column asks for the rows that have that value.
+  const exact = takes.filter((it) => columns.includes(it) && !FILTERS.includes(it));
+  const found = await rowsIn(files[by], limit, await rowFilter(columns, exact, query));
+  return { ...found, applied: [...BY_TASK, ...exact] };
+}
+
 /** A row with no task is its whole session's. @returns {Promise<(row: unknown[]) => boolean>} */
 async function rowFilter(columns, exact, query) {
   const cell = (row, name) => row[columns.indexOf(name)];
   const isExact = (row) => exact.every((it) => !query.get(it) || query.get(it) === cell(row, it));
-  if (!isSet([...BY_SESSION, "since", "until"], query)) return isExact;
+  if (!isSet([...BY_SESSION, ...DATES], query)) return isExact;
   const { tasks } = await narrowing(only(BY_TASK, query));
   const kept = new Set(tasks.flatMap((it) => [key(it), key({ ...it, task: null })]));
   const keyOf = (row) => key({ session: cell(row, "session"), task: cell(row, "task") });
   return (row) => kept.has(keyOf(row)) && isExact(row);
 }
 
-/** Null unless these very sessions were added up. @returns {Promise<Rows | null>} */
-async function rowsOfSessions(scopes, name, by, query) {
-  if (!isSet(BY_SESSION, query)) return null;
-  const { index, tasks } = await narrowing(only(BY_SESSION, query));
+/** A report that adds rows up, under as many of the filters as were published together. */
+async function summed(report, by, limit, query) {
+  const day = report.columns.indexOf("day");
+  const takesDates = day < 0 && report.takes.includes("since");
+  const choices = [...(takesDates ? [BY_TASK, [...BY_SESSION, ...DATES]] : []), BY_SESSION, []];
+  for (const applied of choices) {
+    const found = await published(report, by, limit, only(applied, query));
+    if (!found) continue;
+    if (day < 0) return { ...found, applied };
+    const [since, until] = DATES.map((name) => inRange(only([name], query)));
+    const isKept = (row) => since(`${row[day]}T23:59:59.999Z`) && until(`${row[day]}T00:00:00Z`);
+    return { ...found, rows: found.rows.filter(isKept), applied: [...applied, ...DATES] };
+  }
+}
+
+/** Null unless these very tasks were added up. @returns {Promise<Rows | null>} */
+async function published({ name, files }, by, limit, query) {
+  if (!isSet([...BY_SESSION, ...DATES], query)) return rowsIn(files[by], limit);
+  const { index, tasks } = await narrowing(query);
+  if (tasks.length === index.tasks.length) return rowsIn(files[by], limit);
+  if (!tasks.length) return NO_ROWS;
   const sessions = new Set(tasks.map((it) => it.session));
   const isWhole = index.tasks.filter((it) => sessions.has(it.session)).length === tasks.length;
-  const scope = [...sessions].sort().join(" ");
-  const files = await file(scopes);
-  if (scope && !(isWhole && Object.hasOwn(files, scope))) return null;
-  if (!scope) return NO_ROWS;
-  return (await file(files[scope]))[scope][`${name} ${by}`] ?? (by ? null : NO_ROWS);
+  const period = `${tasks.at(-1).at} ${tasks[0].at} ${tasks.length}`;
+  const scopes = await file((await file((await contents()).reports)).scopes);
+  const scope = [isWhole && [...sessions].sort().join(" "), period].find((it) =>
+    Object.hasOwn(scopes, it || ""),
+  );
+  if (!scope) return null;
+  const found = (await file(scopes[scope]))[scope][`${name} ${by}`] ?? (by ? null : NO_ROWS);
+  const isCut = scope === period && limit < Infinity && found?.rows.length > DEFAULT_LIMIT;
+  return isCut ? { ...found, rows: found.rows.slice(0, DEFAULT_LIMIT), isCut } : found;
 }
 
 /** What is empty may have been withheld. */
-async function note(columns, rows) {
+async function note(columns, rows, isInUtc, isCut) {
   const { withheld } = await contents();
   const isEmpty = (_, at) => rows.every((row) => row[at] === null);
-  const zone = columns.includes("day") && "Days are in UTC on a static site.";
-  return [columns.some(isEmpty) && withheld, zone].filter(Boolean).join(" ");
+  const zone = (isInUtc || columns.includes("day")) && "Days are in UTC on a static site.";
+  const cut = isCut && `A static site has only the first ${DEFAULT_LIMIT} rows of a period.`;
+  return [columns.some(isEmpty) && withheld, zone, cut].filter(Boolean).join(" ");
 }

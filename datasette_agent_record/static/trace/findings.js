@@ -1,13 +1,12 @@
 // What is worth changing: one line for each kind of finding, the dearest first.
 
-import { disclosure, el, withCode } from "../shared/dom.js";
+import { disclosure, el, isPhone, withCode } from "../shared/dom.js";
 import * as format from "../shared/format.js";
 import { roughly } from "./axis.js";
 import { rowLabel } from "./line.js";
 import { rowAt, rowName } from "./model.js";
 
 const IN_SIGHT = 2;
-const phone = matchMedia("(width < 720px)");
 
 /** @typedef {import("../types.js").Finding} Finding */
 
@@ -51,7 +50,7 @@ export function findingList(model, page) {
       disclosure(first.kind, all, el("ul", null, its.map(instance))),
     );
   }
-  const shown = phone.matches ? 0 : IN_SIGHT + Number(kinds.length === IN_SIGHT + 1);
+  const shown = isPhone() ? 0 : IN_SIGHT + Number(kinds.length === IN_SIGHT + 1);
   const list = (some) => some.length && el("ul.findings", null, some.map(item));
   const rest = kinds.slice(shown);
   const more = `${rest.length} ${shown ? "more " : ""}finding${rest.length > 1 ? "s" : ""}`;

@@ -7,34 +7,22 @@ from agent_record.api.filters import QUERY_OPTIONS
 from agent_record.api.rows import FOLDER, expand
 
 # In the order of listing. Datasette cannot serve a query under the name of a table.
-NAMES = (
-    "session_tasks",
-    "trace",
-    "recent_sessions",
-    "search",
-    "changes_worth_making",
-    "top_findings",
-    "cost_by_cause",
-    "dearest_results",
-    "starting_context",
-    "approval_waits",
-    "compare",
-    "costliest_tasks",
-    "slowest_steps",
-    "failures_by_tool",
-    "subagents_by_type",
-    "gates_by_reason",
-    "skills",
-    "cost_by_branch",
-    "cost_by_pull_request",
-    "commits_made",
-    "git_activity",
-    "files_changed",
-    "file_history",
-    "files_touched",
-    "usage_by_day",
-    "gaps_by_version",
-)
+TOPICS = {
+    "Sessions": ("session_tasks", "trace", "recent_sessions", "search"),
+    "What to change": (
+        *("changes_worth_making", "top_findings", "dearest_results", "starting_context"),
+        *("approval_waits", "compare"),
+    ),
+    "Cost": (
+        *("cost_by_cause", "usage_by_day", "costliest_tasks", "cost_by_branch"),
+        "cost_by_pull_request",
+    ),
+    "Code": ("commits_made", "git_activity", "files_changed", "file_history", "files_touched"),
+    "Tools and agents": (
+        *("slowest_steps", "failures_by_tool", "subagents_by_type", "gates_by_reason", "skills"),
+        "gaps_by_version",
+    ),
+}
 # In the order of a form's fields.
 PARAMETERS = (
     *("q", "subcommand", "path", "kind", "subject", "by", "date", "skill"),
@@ -48,8 +36,9 @@ DEFAULT_LIMIT = 100  # as in parts/limit.sql
 class Query:
     """One question. Its file is read when first needed."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, topic: str) -> None:
         self.name = name
+        self.topic = topic
         self.needs_session = name in ("session_tasks", "trace")
 
     @cached_property
@@ -90,4 +79,4 @@ class Query:
         return tuple(sorted(read - own))
 
 
-QUERIES = {name: Query(name) for name in NAMES}
+QUERIES = {name: Query(name, topic) for topic, names in TOPICS.items() for name in names}

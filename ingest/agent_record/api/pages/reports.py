@@ -15,6 +15,7 @@ class ReportLink(Struct):
     name: str
     title: str
     description: str
+    topic: str
 
 
 class ReportRows(ReportLink):
@@ -33,11 +34,11 @@ def page_of(report: str) -> str:
 
 
 def report_links(names: Iterable[str]) -> list[ReportLink]:
-    return [ReportLink(name, QUERIES[name].title, QUERIES[name].description) for name in names]
+    queries = (QUERIES[name] for name in names)
+    return [ReportLink(it.name, it.title, it.description, it.topic) for it in queries]
 
 
 def report(name: str, db: sqlite3.Connection, given: Given) -> ReportRows:
     query = QUERIES[name]
-    return ReportRows(
-        name, query.title, query.description, query.takes, **ask(db, name, given)._asdict()
-    )
+    about = name, query.title, query.description, query.topic, query.takes
+    return ReportRows(*about, **ask(db, name, given)._asdict())

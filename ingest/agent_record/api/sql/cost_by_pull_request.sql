@@ -1,5 +1,5 @@
 -- Cost by pull request
--- The tasks that opened or named a pull request, or ended on its branch, and their cost, dearest
+-- The tasks that opened or named a pull request, or ended on its branch, and their cost, costliest
 -- first. A task that served several is shared equally among them. Each row leads to the task that
 -- opened it.
 with {chosen},

@@ -1,6 +1,6 @@
--- Dearest results
+-- Costliest results
 -- The files and commands whose results cost most to carry, among results of 2,000 tokens or more,
--- each with its dearest call.
+-- each with its costliest call.
 with {chosen},
 results as (
   select name, coalesce(target, substr(detail, 1, 120)) as subject, count(*) as calls,

@@ -1,4 +1,4 @@
--- Findings
+-- All findings
 -- Each finding with its figure and its advice, largest first. Ten minutes rank as a dollar, and no
 -- wait counts for longer. Set a kind, and a subject, to see the evidence for one change.
 with {chosen},

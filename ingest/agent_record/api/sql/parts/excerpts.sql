@@ -25,7 +25,7 @@ placed as (
 )
 select latest.at, latest.session, latest.task, steps.id as step_id,
   iif(source = 'step', iif(in_text, 'command', 'error'), source) as found_in,
-  substr(replace(replace(
+  substr(iif(iif(in_text, in_text, in_error) > 61, '…', '') || replace(replace(
     iif(in_text, substr(text, max(1, in_text - 60)), substr(placed.error, max(1, in_error - 60))),
     char(1), ''), char(10), ' '), 1, 200) as excerpt
 from placed join latest using (source, row) left join steps on source = 'step' and steps.rowid = row
