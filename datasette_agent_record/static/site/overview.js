@@ -40,11 +40,12 @@ export async function overview(query) {
   const rows = /^\d+$/.test(query.get("rows"))
     ? Math.min(Number(query.get("rows")), limits.most_rows)
     : limits.rows;
-  const priced = tasks.filter((task) => task.cost);
+  const charted = hits ? [] : tasks;
+  const priced = charted.filter((task) => task.cost);
   return {
     ...whole,
     totals: addUp(tasks),
-    days: byDay(tasks, tz),
+    days: byDay(charted, tz),
     facets: Object.fromEntries(Object.entries(index.facets).map(facet)),
     recent: tasks.slice(0, rows),
     costliest: priced.sort((one, other) => other.cost - one.cost).slice(0, limits.costliest),

@@ -11,7 +11,7 @@ export const FILTERS = ["outcome", "step", "name", "subagent", "gate"];
 export const NO_FILTERS = Object.fromEntries([...FILTERS, "q"].map((name) => [name, null]));
 
 /** @type {Record<string, (row: Row) => number | null | undefined>} */
-export const SORTS = { time: (row) => row.ms - (row.approval?.ms ?? 0), cost: (row) => row.cost };
+const SORTS = { time: (row) => row.ms - (row.approval?.ms ?? 0), cost: (row) => row.cost };
 
 /** @param {URLSearchParams} query */
 export const isNarrowed = (query) => Object.keys(NO_FILTERS).some((name) => query.get(name));

@@ -87,7 +87,8 @@ def overview_page(db: sqlite3.Connection, given: Given) -> Overview:
         session.label = session_label(db, session.value)
 
     rows = _rows(given)
-    priced = (task for task in tasks if task.cost)
+    charted = [] if text else tasks  # a search shows its matches in their place
+    priced = (task for task in charted if task.cost)
     costliest = nsmallest(COSTLIEST, priced, key=lambda task: -(task.cost or 0))
     if len(tasks) < len(matched):
         kept = set(map(task_key, tasks))
@@ -95,7 +96,7 @@ def overview_page(db: sqlite3.Connection, given: Given) -> Overview:
     return Overview(
         recorded=len(index.tasks),
         totals=add_up(tasks),
-        days=_by_day(tasks, chosen.tz),
+        days=_by_day(charted, chosen.tz),
         facets=facets,
         recent=[task_summary(db, task.session, task.task) for task in tasks[:rows]],
         costliest=[task_summary(db, task.session, task.task) for task in costliest],
