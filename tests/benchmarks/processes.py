@@ -7,7 +7,7 @@ import statistics
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -16,6 +16,7 @@ from tests.benchmarks.checks import require
 
 STOPWATCH = (sys.executable, "-I", "-S", Path(__file__).with_name("stopwatch.py"))
 SERVER_START_SECONDS = 300
+SERVER_STOP_SECONDS = 15
 
 
 @dataclass
@@ -100,5 +101,8 @@ def serving(command, home, **variables):
                 require(is_starting, f"{command[0]} did not start: {said[-1000:]}")
             yield Server(origin[0], process.pid)
         finally:
+            process.terminate()  # killed, `serve` would leave its reader to slow the next run
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(SERVER_STOP_SECONDS)
             process.kill()
             process.wait()
