@@ -3,6 +3,7 @@
 import pytest
 from markdown_it import MarkdownIt
 
+from agent_record.api.grep import grep
 from tests.content.support import ask, ran
 from tests.support import ClaudeSession, ingest_home, rows, run
 
@@ -114,3 +115,23 @@ def test_grep_finds_each_step_once_newest_first(session, home, db):
     assert len(ask(db, "grep", "café", "--session", other.id)["rows"]) == 1
     assert ask(db, "grep", "café", "--rows", 2)["truncated"]
     assert ask(db, "grep", "caf.")["rows"] == ask(db, "grep", "--nothing")["rows"] == []
+
+
+def test_grep_prints_a_tables_first_row_before_the_search_goes_on(session, home, db, monkeypatch):
+    session.prompt("Look.")
+    ran(session, "menu", "tea \u202e")
+    ran(session, "menu again", "more tea")
+    ingest_home(home, db)
+    words = "grep", "tea", "--format", "table", "--db", db
+    header, newest, older, _, summary = run(*words).stdout.splitlines()
+    assert header.split() == ["at", "session", "task", "step", "name", "part", "excerpt"]
+    assert newest.endswith("more tea")
+    assert "\u202e" not in older
+    assert summary.startswith("2 steps")
+
+    def interrupted(*given):
+        yield next(filter(None, grep(*given)))
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("agent_record.cli.grep.grep", interrupted)
+    assert run(*words).stdout.splitlines() == [header, newest]

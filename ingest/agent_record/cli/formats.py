@@ -58,6 +58,12 @@ def _table(answer: Answer) -> None:
     write("\n".join([*lines, "", _notes(answer)]).lstrip("\n") + "\n")
 
 
+def write_row(row: Mapping[str, Cell], widths: Mapping[str, int]) -> None:
+    """One line of a table that is printed as its rows are found."""
+    cells = (_cell(name, row, WIDEST_LAST_CELL).ljust(width) for name, width in widths.items())
+    write("  ".join(cells).rstrip() + "\n")
+
+
 def _cell(column: str, row: Mapping[str, Cell], widest: int) -> str:
     value = row[column]
     text = readable(column, row) or ("" if value is None else " ".join(str(value).split()))
