@@ -11,6 +11,7 @@ def main() -> None:
 
         wrap(sys.argv[2], sys.argv[4:])
 
+    gc.set_threshold(50_000)  # importing makes many objects and no garbage
     from agent_record import cli
 
     try:
