@@ -1,5 +1,6 @@
 """`agent-record grep`: search content."""
 
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from itertools import islice
 from pathlib import Path
@@ -36,22 +37,28 @@ def command(words: tuple[str, ...], most: int, format_name: str, db: Path, **giv
     """
     if not (text := bindable(" ".join(words))).strip():
         raise UserError("bad_parameter", "There is nothing to search for.", "Give some text.")
-    rows: list[Match] = []
+    is_table = format_name == "table"
     with closing(open_record(db)) as record:
         record.execute("begin")
         with closing(grep(record, text, resolve_filter(record, given))) as matches:
-            for match in islice(filter(None, matches), most + 1):
-                rows.append(match)
-                if format_name == "table" and len(rows) <= most:
-                    if len(rows) == 1:
-                        write_row({name: name for name in _WIDTHS}, _WIDTHS)
-                    write_row(match._asdict(), _WIDTHS)
-        summary = f"{counted(min(len(rows), most), 'step')} with that text, newest first."
-        if len(rows) > most:
+            found = filter(None, matches)
+            first = islice(found, most)
+            rows = list(_printed(first) if is_table else first)
+            has_more = next(found, None) is not None
+        summary = f"{counted(len(rows), 'step')} with that text, newest first."
+        if has_more:
             summary += " There are more; raise --rows for them."
         if not content_file.is_present(record):
             summary += " Content is not being kept; `agent-record ingest --content` keeps it."
-    if format_name == "table":
+    if is_table:
         write(f"\n{summary}\n" if rows else f"{summary}\n")
     else:
-        FORMATS[format_name](Answer("grep", summary, Match._fields, rows[:most], len(rows) > most))
+        FORMATS[format_name](Answer("grep", summary, Match._fields, rows, has_more))
+
+
+def _printed(matches: Iterable[Match]) -> Iterator[Match]:
+    for number, match in enumerate(matches):
+        if number == 0:
+            write_row({name: name for name in _WIDTHS}, _WIDTHS)
+        write_row(match._asdict(), _WIDTHS)
+        yield match

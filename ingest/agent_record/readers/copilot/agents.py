@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from agent_record.facts import Response
-from agent_record.readers.copilot.shapes import Data, Usage, UsageRow
+from agent_record.readers.copilot.shapes import Data, Usage
 from agent_record.readers.usage import set_tokens
 
 
@@ -46,7 +46,7 @@ class AgentState(Struct, gc=False):
         return min(began or at, at)
 
 
-def with_usage(response: Response, usage: Usage | UsageRow) -> Response:
+def with_usage(response: Response, usage: Usage) -> Response:
     response.model = usage.model or response.model
     return set_tokens(
         response,

@@ -134,16 +134,10 @@ class Event(Struct, rename="camel", gc=False):
     agent_id: str | None = None
 
 
-class UsageRow(Struct, gc=False):
-    """A row of session-store.db."""
+class UsageRow(Usage, rename="camel", kw_only=True, gc=False):
+    """A row of session-store.db, with its columns named as an event's fields are."""
 
     id: int
     session_id: str
     created_at: datetime
     agent_id: str | None = None
-    model: str | None = None
-    initiator: str | None = None
-    input_tokens: Count | None = None
-    cache_read_tokens: Count | None = None
-    cache_write_tokens: Count | None = None
-    output_tokens: Count | None = None

@@ -1,5 +1,6 @@
 """session-store.db, which in some versions is the only place with each response's tokens."""
 
+import re
 import sqlite3
 from collections.abc import Iterator
 from typing import Any
@@ -36,7 +37,7 @@ class UsageReader(Reader[UsageRow]):
     @staticmethod
     def session_rows(db: sqlite3.Connection, session: str) -> Iterator[tuple[str, bytes]]:
         rows = db.execute(f"select * from {_TABLE} where session_id = ? order by id", [session])
-        names = [column[0] for column in rows.description]
+        names = [re.sub("_(.)", lambda at: at[1].upper(), name) for name, *_ in rows.description]
         for values in rows:
             row = dict(zip(names, values, strict=True))
             yield str(row.get("id")), msgspec.json.encode(row)
