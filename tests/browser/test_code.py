@@ -2,7 +2,9 @@
 
 from playwright.sync_api import expect
 
+from tests.browser.servers import datasette
 from tests.browser.story import SESSION, TEST_OUTPUT
+from tests.support import ClaudeSession, ingest_home
 
 
 def test_the_search_box_takes_a_commit_s_hash(site):
@@ -57,3 +59,15 @@ def test_the_resume_command_is_copied(site, showcase):
     expect(page.get_by_role("button", name="Copied")).to_be_visible()
     copied = page.evaluate("navigator.clipboard.readText()")
     assert copied.endswith(f"/code/shop && claude --resume {showcase['session']}")
+
+
+def test_a_task_s_page_names_the_branch_that_it_ended_on(visit, home, tmp_path):
+    session = ClaudeSession(home)
+    session.prompt("Commit it on a branch.")
+    call = session.call(command="git switch -c rounding && git commit -m Round")
+    session.result(call, "[rounding 1a2b3c4] Round\n")
+    db = ingest_home(home, tmp_path / "record.db")
+    with datasette(db) as origin:
+        page = visit(f"{origin}/record", db).open("trace", session=session.id)
+        expect(page.get_by_role("link", name="branch rounding")).to_be_visible()
+        page.goto("about:blank")  # it would go on asking a server that has stopped

@@ -29,7 +29,8 @@ export function drawHeader(summary, model, page) {
   const { task, detail, session, subagent } = trace;
   const [own] = model.agents;
   const downloads = FORMATS.map((it) => source.download(trace, it));
-  const facts = [format.time(task.at, "full"), sessionFacts(session), results(model, page)];
+  const where = sessionFacts({ ...session, branch: task.branch });
+  const facts = [format.time(task.at, "full"), where, results(model, page)];
   const why = el("p", null, withCode(model.absent));
   const lack = model.absent && disclosure("content", "Why output and diffs are missing", why);
   patch(summary, [
