@@ -224,3 +224,17 @@ def test_a_task_does_not_take_an_earlier_ones_pull_request_with_it(home, tmp_pat
     assert shared_rows(db, "select url from pull_requests", since=since) == [
         ("https://github.com/acme/shop/pull/8",)
     ]
+
+
+@pytest.mark.parametrize("text", ["brief", "full"])
+def test_a_pull_request_opened_elsewhere_names_no_remote_in_a_snapshot(home, tmp_path, text):
+    session = ClaudeSession(home)
+    session.prompt("Open one in the library.")
+    call = session.call(command="cd /elsewhere/library && gh pr create")
+    session.result(call, "https://github.com/acme/library/pull/7\n")
+    db = ingest_home(home, tmp_path / "record.db")
+    shared = snapshot(db, tmp_path / "snapshot.db", "--text", text)
+    for each in (db, shared):
+        assert rows(each, "select remote, url from sessions, pull_requests") == [
+            (None, "https://github.com/acme/library/pull/7")
+        ]

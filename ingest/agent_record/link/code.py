@@ -41,6 +41,8 @@ def _remote_in(result: Result) -> str | None:
 
 
 def _ran_at_home(call: Call, thread: Thread) -> bool:
+    if call.shell and not call.detail:  # shared without its command, which may have moved
+        return False
     folder = call.cwd or thread.project
     for moved in _MOVES_TO.findall(call.detail or ""):
         folder = within(folder, moved)
